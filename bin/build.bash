@@ -1,0 +1,85 @@
+# Sourced by bin/tutti, which sets $root, $jdk and $builds.
+#
+# Maven runs on a private copy of the sources, and its jars go to a directory named after their
+# fingerprint, where they never change. So this build, the developer's own and any running job
+# cannot disturb one another.
+
+# Lists the files under the current directory that the jars are made of, passing $@ to find.
+find_sources() {
+  find pom.xml tutti-{core,cli}/{pom.xml,src} -path '*/src/test' -prune -o -type f "$@"
+}
+
+# Prints a checksum of the JDK's version and of the names and contents of the sources in $1.
+fingerprint() (
+  cd "$1"
+  { cksum <"$jdk/release" && find_sources -exec cksum {} +; } | LC_ALL=C sort | cksum | tr ' ' -
+)
+
+# The start-up cache comes last, so it also marks a build as complete.
+is_complete() {
+  [[ -e $1/launcher.aot ]]
+}
+
+# Prints the directory of a complete build of the current sources.
+build_once() (
+  set -e
+  mkdir -p "$builds"
+  # Without flock each caller builds for itself, which is wasteful but safe.
+  exec 9>"$builds/.lock"
+  if command -v flock >/dev/null; then flock 9 || true; fi
+
+  build=$builds/$(fingerprint "$root")
+  if ! is_complete "$build"; then
+    stage=$(mktemp -d "$builds/stage.XXXXXX")
+    trap 'rm -rf "$stage"' EXIT
+    (cd "$root" && { find_sources -print && printf '%s\n' */pom.xml; } | sort -u | tar -cf - -T -) |
+      tar -xf - -C "$stage"
+    # Named after the copy, in case a source was edited a moment ago.
+    build=$builds/$(fingerprint "$stage")
+    {
+      [[ -d $build ]] || compile "$stage" "$build"
+      retire_other_builds "$build"
+      cache_start_up "$stage" "$build"
+    } >&2 9>&-
+  fi
+  printf '%s\n' "$build"
+)
+
+compile() {
+  local stage=$1 build=$2
+  if ! command -v mvn >/dev/null; then
+    echo "tutti: building needs Maven, and there is no mvn on the PATH"
+    exit 1
+  fi
+  echo "tutti: building tutti-core and tutti-cli"
+  if ! JAVA_HOME=$jdk \
+    MAVEN_OPTS="-XX:TieredStopAtLevel=1 --sun-misc-unsafe-memory-access=allow ${MAVEN_OPTS:-}" \
+    mvn -B -q -f "$stage/pom.xml" -pl tutti-cli -am -Dmaven.test.skip=true package; then
+    echo "tutti: the build failed"
+    exit 1
+  fi
+  mv "$stage"/tutti-core/target/tutti-core-*.jar "$stage/tutti-cli/target/lib/tutti-core.jar"
+  mv "$stage"/tutti-cli/target/tutti-cli-*.jar "$stage/tutti-cli/target/lib/tutti-cli.jar"
+  [[ -d $build ]] || mv "$stage/tutti-cli/target/lib" "$build"
+}
+
+# Caches are large and safe to unlink while in use, so they go at once. That dates their
+# directories, whose jars a job may still need and which stay for another week.
+retire_other_builds() {
+  find "$builds" -maxdepth 2 -name launcher.aot ! -path "*/${1##*/}/*" -delete
+  find "$builds" -mindepth 1 -maxdepth 1 -type d -mtime +7 ! -name "${1##*/}" -exec rm -rf {} +
+}
+
+# Records the classes of a trial launch. If the JVM cannot, an empty cache only costs time.
+cache_start_up() {
+  local stage=$1 build=$2
+  without_java_options "$jdk/bin/java" -XX:AOTCacheOutput="$stage/launcher.aot" -cp "$build/*" \
+    dev.tutti.cli.TuttiCommand run -n 2 --version >/dev/null 2>&1 || : >"$stage/launcher.aot"
+  mv "$stage/launcher.aot" "$build/launcher.aot"
+}
+
+# Runs $@ without the variables that hold JVM options meant for the user's program.
+without_java_options() (
+  unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
+  exec "$@"
+)

@@ -1,0 +1,58 @@
+package dev.tutti.cli;
+
+import dev.tutti.cli.run.ClasspathCommand;
+import dev.tutti.cli.run.JavaCommand;
+import dev.tutti.cli.run.RunCommand;
+import java.io.IOException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParseResult;
+
+/**
+ * The {@code tutti} command.
+ *
+ * <p>Every launch builds the model of every subcommand, in a JVM without the Vector API, so a
+ * subcommand should leave the library alone until it is called.
+ */
+@Command(
+    name = "tutti",
+    description = "Collective communication for the JVM.",
+    subcommands = {RunCommand.class, JavaCommand.class, ClasspathCommand.class})
+public final class TuttiCommand {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  private TuttiCommand() {}
+
+  public static void main(String[] args) {
+    System.exit(
+        new CommandLine(new TuttiCommand())
+            .setExpandAtFiles(false) // They are java's, or the program's.
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setParameterExceptionHandler((e, _) -> report(e.getCommandLine(), e, ExitCode.USAGE))
+            .setExecutionExceptionHandler(TuttiCommand::reportFailure)
+            .execute(args));
+  }
+
+  /** Mistakes and I/O errors get one line. Anything else is a bug, and keeps its stack trace. */
+  private static int reportFailure(Exception failure, CommandLine command, ParseResult parsed)
+      throws Exception {
+    return switch (failure) {
+      case IllegalArgumentException _ -> report(command, failure, ExitCode.USAGE);
+      case IOException _ -> report(command, failure, ExitCode.SOFTWARE);
+      default -> throw failure;
+    };
+  }
+
+  private static int report(CommandLine command, Exception problem, int status) {
+    command
+        .getErr()
+        .println(command.getCommandSpec().qualifiedName() + ": " + problem.getMessage());
+    return status;
+  }
+}

@@ -1,0 +1,41 @@
+package dev.tutti.cli.run;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Runs a Java program as the ranks of one job on this host. The ranks' output goes to this
+ * process's stdout and stderr, and rank 0 reads its stdin.
+ *
+ * @param ranks how many JVMs to start
+ * @param binding whether to tie them to CPUs
+ * @param tagOutput whether each line of output starts with its rank
+ */
+public record Launcher(int ranks, Binding binding, boolean tagOutput) {
+  public Launcher {
+    if (ranks < 1) {
+      throw new IllegalArgumentException("the number of ranks must be at least 1, not " + ranks);
+    }
+  }
+
+  /** A launcher that binds ranks where it can and leaves their output as it is. */
+  public Launcher(int ranks) {
+    this(ranks, Binding.AUTO, false);
+  }
+
+  /**
+   * Starts the ranks and waits for them. If one fails, or this JVM is told to exit, all are ended.
+   *
+   * @param javaArguments the arguments of {@code java}, to which Tutti's flags and jar are added
+   * @return the exit status of the first failure, or 0
+   * @throws IllegalArgumentException if the arguments name no program
+   */
+  public int run(List<String> javaArguments) throws IOException, InterruptedException {
+    List<String> java = JavaCommandLine.of(javaArguments);
+    Confinement confinement = new Confinement(ranks, binding);
+    List<List<String>> commands =
+        IntStream.range(0, ranks).mapToObj(rank -> confinement.wrap(rank, java)).toList();
+    return new Job(ranks, tagOutput).run(commands);
+  }
+}

@@ -1,0 +1,51 @@
+package dev.tutti.cli.run;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code tutti run}: the command-line face of {@link Launcher}. */
+@Command(
+    name = "run",
+    description = "Start N ranks on this host.",
+    showEndOfOptionsDelimiterInUsageHelp = true,
+    sortOptions = false,
+    modelTransformer = JavaArgumentsFollow.class)
+public final class RunCommand implements Callable<Integer> {
+  @Option(
+      names = {"-n", "--ranks"},
+      required = true,
+      paramLabel = "N",
+      description = "The number of ranks.")
+  int ranks;
+
+  @Option(
+      names = "--bind",
+      paramLabel = "auto|none",
+      description = "auto, the default, gives each rank its own CPUs if there are enough.")
+  Binding binding = Binding.AUTO;
+
+  @Option(names = "--tag-output", description = "Start each line of output with its rank.")
+  boolean tagOutput;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  @Parameters(
+      paramLabel = "ARGS",
+      description = "As for java: JVM flags, then App.java, -jar app.jar or -cp DIR Main.")
+  List<String> javaArguments = List.of();
+
+  RunCommand() {}
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    return new Launcher(ranks, binding, tagOutput).run(javaArguments);
+  }
+}
