@@ -126,7 +126,8 @@
 
   <profiles>
     <profile>
-      <!-- The formatter, Error Prone and NullAway. Maven itself must run on JDK 25. -->
+      <!-- The formatter, Error Prone and NullAway. Maven itself must run on JDK 25.
+           Ordinals index tables and go into messages between ranks of one version, so that check is off. -->
       <id>checks</id>
       <build>
         <plugins>
@@ -165,7 +166,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.tutti -XepOpt:NullAway:JSpecifyMode=true</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:EnumOrdinal:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.tutti -XepOpt:NullAway:JSpecifyMode=true</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -173,7 +174,7 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.tutti</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:EnumOrdinal:OFF -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.tutti</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -1,6 +1,6 @@
 package dev.tutti;
 
-/** A call that was checked and planned once, and can be started often on the same spans. */
+/** A call that was checked once, and can be started often on the same spans. */
 public interface PreparedCall<W extends Work> extends AutoCloseable {
   /**
    * Starts the call on what its spans now hold.

@@ -8,6 +8,7 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A typed view of the caller's memory, never a copy.
@@ -20,11 +21,19 @@ public final class Span {
   private final MemorySegment segment;
   private final DataType type;
   private final long count;
+  private final long address;
+
+  /**
+   * The array, or null for native memory, or the segment if it is read-only and hides its array.
+   */
+  private final @Nullable Object base;
 
   private Span(MemorySegment segment, DataType type) {
     this.segment = segment;
     this.type = type;
     this.count = segment.byteSize() / type.bytes();
+    this.address = segment.address();
+    this.base = segment.isNative() ? null : segment.heapBase().orElse(segment);
   }
 
   /** Views a whole segment, whose size must be a multiple of the element size. */
@@ -117,6 +126,17 @@ public final class Span {
   /** Views the same bytes as another type. No value is converted. */
   public Span as(DataType other) {
     return of(segment, other);
+  }
+
+  /** Returns whether two spans have a byte in common. */
+  @SuppressWarnings("ReferenceEquality") // Arrays are the same memory only if identical.
+  public boolean overlaps(Span other) {
+    if (base == segment || other.base == other.segment) {
+      return count > 0 && other.count > 0 && segment.asOverlappingSlice(other.segment).isPresent();
+    }
+    return base == other.base
+        && Math.max(address, other.address)
+            < Math.min(address + segment.byteSize(), other.address + other.segment.byteSize());
   }
 
   /** Returns exactly the memory that this span views. */

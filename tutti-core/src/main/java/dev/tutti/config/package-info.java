@@ -1,0 +1,5 @@
+/** Reading settings. */
+@NullMarked
+package dev.tutti.config;
+
+import org.jspecify.annotations.NullMarked;

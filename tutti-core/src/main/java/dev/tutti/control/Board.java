@@ -1,0 +1,68 @@
+package dev.tutti.control;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import dev.tutti.os.Native;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/**
+ * What the ranks of a group on one host post for each other, in shared memory.
+ *
+ * <pre>
+ *   | abort word | log of rank 0 | report of rank 0 | log of rank 1 | ...
+ * </pre>
+ *
+ * <p>A rank writes its own report and then tries to set the abort word from 0 to its number plus
+ * one. So the first failure wins, and it is whole even if its reporter dies.
+ */
+public final class Board {
+  private static final int HEADER_BYTES = 128;
+  private static final long ROW_BYTES = CallLog.BYTES + Failure.MAX_BYTES;
+  private static final VarHandle INT = JAVA_INT.varHandle();
+
+  private final MemorySegment memory;
+  private final CallLog[] logs;
+
+  public Board(MemorySegment memory, int ranks) {
+    this.memory = memory;
+    logs = new CallLog[ranks];
+    Arrays.setAll(logs, rank -> new CallLog(memory.asSlice(rowAt(rank), CallLog.BYTES)));
+  }
+
+  public static long bytes(int ranks) {
+    return rowAt(ranks);
+  }
+
+  private static long rowAt(int rank) {
+    return HEADER_BYTES + rank * ROW_BYTES;
+  }
+
+  public CallLog log(int rank) {
+    return logs[rank];
+  }
+
+  boolean isAborted() {
+    return (int) INT.getAcquire(Native.cast(memory), 0L) != 0;
+  }
+
+  /** Posts a failure, unless there already is one. Returns whether this is the first. */
+  boolean post(int rank, Failure failure) {
+    if (isAborted()) {
+      return false;
+    }
+    failure.write(report(rank));
+    return INT.compareAndSet(memory, 0L, 0, rank + 1);
+  }
+
+  /** Returns the failure of a group that {@link #isAborted}. */
+  Failure failure() {
+    return Failure.read(report((int) INT.getAcquire(memory, 0L) - 1));
+  }
+
+  private ByteBuffer report(int rank) {
+    return memory.asSlice(rowAt(rank) + CallLog.BYTES, Failure.MAX_BYTES).asByteBuffer();
+  }
+}

@@ -1,0 +1,35 @@
+package dev.tutti.control;
+
+import dev.tutti.Communicator;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/** What a rank that is getting nowhere waits for. One is filled in again for each look. */
+public final class Stall {
+  final BitSet needed = new BitSet();
+  boolean anyone;
+  @Nullable Object activity;
+
+  public void clear() {
+    needed.clear();
+    anyone = false;
+    activity = null;
+  }
+
+  /**
+   * Adds a rank that is waited for.
+   *
+   * @param peer a rank, or {@link Communicator#ANY_RANK}
+   * @param waiting what waits, which is printed if it comes to an error
+   */
+  public void add(int peer, Object waiting) {
+    if (peer == Communicator.ANY_RANK) {
+      anyone = true;
+    } else {
+      needed.set(peer);
+    }
+    if (activity == null) {
+      activity = waiting;
+    }
+  }
+}

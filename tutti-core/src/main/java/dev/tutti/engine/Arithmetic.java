@@ -1,0 +1,208 @@
+package dev.tutti.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tutti.Collective;
+import dev.tutti.DataType;
+import dev.tutti.ReduceOp;
+import dev.tutti.kernel.Conversions;
+import dev.tutti.kernel.Kernel;
+import dev.tutti.kernel.Kernels;
+import dev.tutti.schedule.Shape;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Does one slice of an instruction's work on the data: copies it, or combines it.
+ *
+ * <p>Two sources are usually combined straight into their targets. Anything else goes through
+ * staging in pieces that stay in the first-level cache: more sources, 16-bit floats, averages and
+ * users' operators.
+ */
+final class Arithmetic {
+  private static final int STAGING_BYTES = 8 << 10;
+
+  private final int rank;
+  private final int ranks;
+  private final MemorySegment left;
+  private final MemorySegment right;
+  private final MemorySegment narrow;
+
+  private DataType type = DataType.INT8;
+  private ReduceOp op = ReduceOp.SUM;
+  private @Nullable Kernel kernel;
+  private ReduceOp.@Nullable Combiner combiner;
+  private int itemBytes;
+  private int pieceBytes;
+
+  /** 1 where partial values are twice as wide as the data, and otherwise 0. */
+  private int widening;
+
+  /** What finished sums are divided by, or 0. */
+  private int divisor;
+
+  /** Whether results are written just as the kernel makes them. */
+  private boolean plain;
+
+  Arithmetic(Wiring wiring) {
+    rank = wiring.rank();
+    ranks = wiring.ranks();
+    left = wiring.allocate(STAGING_BYTES);
+    right = wiring.allocate(STAGING_BYTES);
+    narrow = wiring.allocate(STAGING_BYTES / 2);
+  }
+
+  /** Takes on a call's type and operator. */
+  void configure(Call call) {
+    boolean builtIn = Shape.of(call.collective).reduces() && call.op.combiner() == null;
+    type = call.type;
+    op = call.op;
+    combiner = call.op.combiner();
+    kernel = builtIn && call.blockBytes > 0 ? Kernels.BEST.accumulating(type, call.op) : null;
+    widening = builtIn && Kernels.accumulator(type) != type ? 1 : 0;
+    divisor = call.op.id() == ReduceOp.AVERAGE.id() ? contributors(call.collective) : 0;
+    plain = widening == 0 && divisor == 0;
+    itemBytes = call.op.itemWidth() * type.bytes();
+    pieceBytes =
+        combiner == null ? STAGING_BYTES >> widening : STAGING_BYTES / itemBytes * itemBytes;
+  }
+
+  private int contributors(Collective collective) {
+    return switch (collective) {
+      case SCAN -> rank + 1;
+      case EXCLUSIVE_SCAN -> rank;
+      default -> ranks;
+    };
+  }
+
+  int widening() {
+    return widening;
+  }
+
+  int itemBytes() {
+    return itemBytes;
+  }
+
+  /** Runs an instruction whose ports are at a slice of {@code bytes} of the caller's data. */
+  void run(Instruction step, int bytes) {
+    Port[] sources = step.sources;
+    if (sources.length == 1 && (plain || sources[0].partial == step.partial)) {
+      copy(sources[0], step.targets, step.partial ? bytes << widening : bytes);
+    } else if (!plain || sources.length != 2 || !combineDirectly(step, bytes)) {
+      for (int done = 0; done < bytes; done += pieceBytes) {
+        runStaged(step, done, Math.min(pieceBytes, bytes - done));
+      }
+    }
+  }
+
+  private static void copy(Port source, Port[] targets, int bytes) {
+    for (Port target : targets) {
+      source.buffer.copyTo(source.at, target.buffer, target.at, bytes);
+    }
+  }
+
+  /** Built-in operators commute exactly, so whichever source is on the heap can go first. */
+  private boolean combineDirectly(Instruction step, int bytes) {
+    int first = step.sources[1].buffer.isNative() ? 0 : 1;
+    Port a = step.sources[first];
+    Port b = step.sources[1 - first];
+    Port out = step.targets[0];
+    Port copy = step.targets.length == 1 ? null : step.targets[1];
+    Object own = a.buffer.memory();
+    Object result = out.buffer.memory();
+    if (kernel == null
+        || step.targets.length > 2
+        || !b.buffer.isNative()
+        || (copy != null && !copy.buffer.isNative())
+        || !Kernels.areAlike(own, result)) {
+      return false;
+    }
+    Kernel direct =
+        a.buffer.isNative() ? kernel : requireNonNull(Kernels.BEST.findExact(type, op, own));
+    if (copy == null) {
+      direct.combine(own, a.at, b.buffer.segment(), b.at, result, out.at, bytes);
+    } else {
+      direct.combineTwice(
+          own,
+          a.at,
+          b.buffer.segment(),
+          b.at,
+          result,
+          out.at,
+          copy.buffer.segment(),
+          copy.at,
+          bytes);
+    }
+    return true;
+  }
+
+  private void runStaged(Instruction step, int offset, int bytes) {
+    if (combiner == null) {
+      accumulate(step.sources, offset, bytes);
+    } else {
+      accumulateForUser(combiner, step.sources, offset, bytes);
+    }
+    if (!plain && !step.partial) {
+      finish(bytes / type.bytes());
+    }
+    int shift = step.partial ? widening : 0;
+    for (Port target : step.targets) {
+      target.buffer.write(target.at + (offset << shift), left, 0, bytes << shift);
+    }
+  }
+
+  /** Leaves the combination of the sources in {@link #left}. */
+  private void accumulate(Port[] sources, int offset, int bytes) {
+    boolean inPlace = sources.length > 1 && isUsableAsItLies(sources[0]);
+    MemorySegment sum =
+        inPlace ? sources[0].buffer.segment() : stage(sources[0], offset, bytes, left);
+    long sumAt = inPlace ? sources[0].at + (offset << widening) : 0;
+    for (int index = 1; index < sources.length; index++) {
+      Port source = sources[index];
+      boolean usable = isUsableAsItLies(source);
+      MemorySegment term = usable ? source.buffer.segment() : stage(source, offset, bytes, right);
+      long termAt = usable ? source.at + (offset << widening) : 0;
+      requireNonNull(kernel).combine(sum, sumAt, term, termAt, left, 0, bytes << widening);
+      sum = left;
+      sumAt = 0;
+    }
+  }
+
+  private boolean isUsableAsItLies(Port source) {
+    return source.buffer.isNative() && (widening == 0 || source.partial);
+  }
+
+  /** A user's code only ever sees staging, so it cannot harm a slot or another rank's memory. */
+  private void accumulateForUser(ReduceOp.Combiner user, Port[] sources, int offset, int bytes) {
+    stage(sources[0], offset, bytes, left);
+    for (int index = 1; index < sources.length; index++) {
+      user.combine(left, stage(sources[index], offset, bytes, right), bytes / itemBytes);
+    }
+  }
+
+  /** Copies a piece to the start of a staging area, in the type that it is accumulated in. */
+  private MemorySegment stage(Port source, int offset, int bytes, MemorySegment staging) {
+    Buffer buffer = source.buffer;
+    if (widening == 0 || source.partial) {
+      buffer.read(source.at + (offset << widening), staging, 0, bytes << widening);
+    } else if (buffer.isNative()) {
+      Kernels.BEST
+          .conversions()
+          .widen(type, buffer.segment(), source.at + offset, staging, 0, bytes / 2);
+    } else {
+      buffer.read(source.at + offset, narrow, 0, bytes);
+      Kernels.BEST.conversions().widen(type, narrow, 0, staging, 0, bytes / 2);
+    }
+    return staging;
+  }
+
+  private void finish(int count) {
+    Conversions conversions = Kernels.BEST.conversions();
+    if (divisor > 1) {
+      conversions.divide(Kernels.accumulator(type), left, 0, count, divisor);
+    }
+    if (widening != 0) {
+      conversions.narrow(type, left, 0, left, 0, count);
+    }
+  }
+}

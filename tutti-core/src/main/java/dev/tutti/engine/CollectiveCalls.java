@@ -1,0 +1,275 @@
+package dev.tutti.engine;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import dev.tutti.Collective;
+import dev.tutti.DataType;
+import dev.tutti.ReduceOp;
+import dev.tutti.ResultWork;
+import dev.tutti.Span;
+import dev.tutti.control.CallLog;
+import dev.tutti.control.Signature.Purpose;
+import dev.tutti.os.Native;
+import java.lang.foreign.MemorySegment;
+import java.lang.reflect.Array;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An engine's collectives, blocking and not. Every call takes its place in the log, good or bad.
+ */
+public final class CollectiveCalls {
+  /** From this size on, a call takes long enough to be worth waking the progress thread for. */
+  static final long URGENT_BYTES = 256 << 10;
+
+  /** A collective's arguments, with null for those it does not have. */
+  @SuppressWarnings("ArrayRecordComponent") // The counts are read once, as the call is checked.
+  public record Spec(
+      Collective collective,
+      @Nullable Span in,
+      @Nullable Span out,
+      @Nullable ReduceOp op,
+      int root,
+      long @Nullable [] inCounts,
+      long @Nullable [] outCounts) {}
+
+  /**
+   * A call that is made of two collectives, the second of which depends on the first's output. Only
+   * the first is logged, so later calls can be started before the second is known.
+   */
+  public record Sequence<T>(
+      Purpose purpose, Spec first, @Nullable Supplier<Spec> second, Supplier<T> result) {}
+
+  private final Engine engine;
+  private final Arguments arguments;
+  private final CallLog log;
+  private final ShortAllReduce shortAllReduce;
+  private final Call running;
+  private final Call waiting = new Call();
+  private final Span oneLong;
+  private final Span oneDouble;
+
+  public CollectiveCalls(Engine engine) {
+    this.engine = engine;
+    arguments = new Arguments(engine.wiring.rank(), engine.wiring.ranks());
+    log = engine.wiring.log();
+    shortAllReduce = new ShortAllReduce(engine);
+    running = engine.execution.call;
+    oneLong = Span.of(engine.wiring.allocate(Long.BYTES), DataType.INT64);
+    oneDouble = oneLong.as(DataType.FLOAT64);
+  }
+
+  /** Makes a blocking call. */
+  public void call(
+      Collective collective,
+      @Nullable Span in,
+      @Nullable Span out,
+      @Nullable ReduceOp op,
+      int root,
+      long @Nullable [] inCounts,
+      long @Nullable [] outCounts,
+      long timeoutNanos) {
+    engine.enter();
+    try {
+      Call call = freeCall();
+      call.in.set(in);
+      call.out.set(out);
+      run(call, collective, op, root, inCounts, outCounts, timeoutNanos);
+    } finally {
+      engine.leave();
+    }
+  }
+
+  /** Makes a blocking all-reduce. */
+  public void allReduce(
+      @Nullable Span in, @Nullable Span out, @Nullable ReduceOp op, long timeoutNanos) {
+    engine.enter();
+    try {
+      allReduceInTurn(in, out, op, timeoutNanos);
+    } finally {
+      engine.leave();
+    }
+  }
+
+  /** All-reduces one long, or the bits of one double. */
+  public long allReduce(long bits, boolean isDouble, ReduceOp op, long timeoutNanos) {
+    engine.enter();
+    try {
+      Span span = isDouble ? oneDouble : oneLong;
+      MemorySegment value = Native.cast(span.segment());
+      value.set(JAVA_LONG_UNALIGNED, 0, bits);
+      allReduceInTurn(span, span, op, timeoutNanos);
+      return value.get(JAVA_LONG_UNALIGNED, 0);
+    } finally {
+      engine.leave();
+    }
+  }
+
+  private void allReduceInTurn(
+      @Nullable Span in, @Nullable Span out, @Nullable ReduceOp op, long timeoutNanos) {
+    try {
+      if (in != null
+          && out != null
+          && op != null
+          && shortAllReduce.run(in, out, op, timeoutNanos)) {
+        return;
+      }
+    } catch (RuntimeException | Error thrown) {
+      throw engine.fail(thrown);
+    }
+    Call call = freeCall();
+    call.in.set(in);
+    call.out.set(out);
+    run(call, Collective.ALL_REDUCE, op, 0, null, null, timeoutNanos);
+  }
+
+  /** Makes a blocking call in place on a float, double, int or long array. */
+  public void callOnArray(
+      Collective collective,
+      @Nullable Object array,
+      @Nullable ReduceOp op,
+      int root,
+      long timeoutNanos) {
+    engine.enter();
+    try {
+      if (array == null || op == null || !allReduceShortArray(array, op, timeoutNanos)) {
+        Call call = freeCall();
+        call.in.setArray(array);
+        call.out.setArray(array);
+        run(call, collective, op, root, null, null, timeoutNanos);
+      }
+    } finally {
+      engine.leave();
+    }
+  }
+
+  private boolean allReduceShortArray(Object array, ReduceOp op, long timeoutNanos) {
+    try {
+      return shortAllReduce.run(
+          array, Buffer.arrayType(array), Array.getLength(array), op, timeoutNanos);
+    } catch (RuntimeException | Error thrown) {
+      throw engine.fail(thrown);
+    }
+  }
+
+  private Call freeCall() {
+    return engine.isFreeForCollective() ? running : waiting;
+  }
+
+  private void run(
+      Call call,
+      Collective collective,
+      @Nullable ReduceOp op,
+      int root,
+      long @Nullable [] inCounts,
+      long @Nullable [] outCounts,
+      long timeoutNanos) {
+    try {
+      arguments.bind(call, Purpose.ITSELF, collective, op, root, inCounts, outCounts);
+    } catch (IllegalArgumentException bad) {
+      call.clear();
+      log.appendRejected(collective);
+      throw named(collective, bad);
+    }
+    append(call);
+    try {
+      if (!call.empty) {
+        engine.runCollective(call, timeoutNanos);
+      }
+    } catch (RuntimeException | Error thrown) {
+      throw engine.fail(thrown);
+    } finally {
+      call.clear();
+    }
+  }
+
+  private void append(Call call) {
+    call.stamp = log.append(call.signature, call.count, call.sizes, call.op);
+    call.number = log.appended();
+  }
+
+  private IllegalArgumentException named(Collective collective, IllegalArgumentException bad) {
+    return Arguments.named(collective.methodName(), engine.wiring.rank(), bad);
+  }
+
+  /** Logs a call whose arguments were found bad before it got here. */
+  public void reject(Collective collective) {
+    engine.enter();
+    log.appendRejected(collective);
+    engine.leave();
+  }
+
+  /**
+   * Checks a call for later, and logs nothing.
+   *
+   * @param sequences gives the call for each start
+   */
+  public <T> Operation<T> prepare(Supplier<Sequence<T>> sequences) {
+    Sequence<T> sample = sequences.get();
+    Call checked = bind(sample.purpose(), sample.first());
+    if (sample.second() == null) {
+      return timeoutNanos -> start(checked, sample, timeoutNanos);
+    }
+    return timeoutNanos -> {
+      Sequence<T> sequence = sequences.get();
+      return start(bind(sequence.purpose(), sequence.first()), sequence, timeoutNanos);
+    };
+  }
+
+  private Call bind(Purpose purpose, Spec spec) {
+    Call call = new Call();
+    call.in.set(spec.in());
+    call.out.set(spec.out());
+    try {
+      arguments.bind(
+          call,
+          purpose,
+          spec.collective(),
+          spec.op(),
+          spec.root(),
+          spec.inCounts(),
+          spec.outCounts());
+      checkShareable(call);
+    } catch (IllegalArgumentException bad) {
+      throw named(spec.collective(), bad);
+    }
+    return call;
+  }
+
+  private static void checkShareable(Call call) {
+    boolean broadcasts = call.collective == Collective.BROADCAST;
+    Arguments.checkShareable(call.in, broadcasts ? "data" : "in");
+    Arguments.checkShareable(call.out, broadcasts ? "data" : "out");
+  }
+
+  private <T> ResultWork<T> start(Call call, Sequence<T> sequence, long timeoutNanos) {
+    engine.enter();
+    try {
+      try {
+        checkShareable(call);
+      } catch (IllegalArgumentException closedSincePreparing) {
+        log.appendRejected(call.collective);
+        throw named(call.collective, closedSincePreparing);
+      }
+      append(call);
+      Request<T> request = new Request<>(engine, timeoutNanos, 1, sequence.result());
+      request.call = call;
+      Supplier<Spec> second = sequence.second();
+      if (second != null) {
+        request.sequel = () -> bind(sequence.purpose(), second.get());
+      }
+      engine.submit(request, call.blockBytes >= URGENT_BYTES, () -> enqueue(request, call));
+      return request;
+    } finally {
+      engine.leave();
+    }
+  }
+
+  private void enqueue(Request<?> request, Call call) {
+    if (call.empty) {
+      request.completePart();
+    } else {
+      engine.enqueue(request);
+    }
+  }
+}

@@ -1,0 +1,418 @@
+package dev.tutti.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tutti.TuttiException;
+import dev.tutti.control.GroupFailed;
+import dev.tutti.control.Stall;
+import dev.tutti.control.Watchdog;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Advances one rank's calls on one group, for whichever thread has its {@link Turn}. Collectives
+ * run one at a time in the order of their calls, and messages run beside them.
+ *
+ * <p>Whatever is thrown while it advances fails the group, and with it every call under way.
+ */
+public final class Engine {
+  /** What a thread waits for. */
+  interface Wait {
+    boolean isOver();
+
+    /** Adds the ranks that it needs, unless the execution or the mailbox knows of them. */
+    default void describe(Stall stall) {}
+  }
+
+  /** Checking for a mismatch any sooner would only disturb a peer that is about to answer. */
+  private static final long PATIENT_NANOS = 500_000;
+
+  private static final long MAX_NAP_NANOS = 2_000_000;
+  private static final long NO_LIMIT = Long.MAX_VALUE;
+
+  final Wiring wiring;
+  final Execution execution;
+  final Mailbox mailbox;
+
+  private final Watchdog watchdog;
+  private final Turn turn;
+  private final Waiter waiter;
+  private final ProgressThread progressThread;
+  private final Stall stall = new Stall();
+  private final Chain<Request<?>> requests = new Chain<>();
+  private final Queue<Request<?>> queued = new ArrayDeque<>();
+  private final AtomicInteger awaiters = new AtomicInteger();
+  private final Wait collectivesAreDone = this::isFreeForCollective;
+
+  /** Whether {@link #execution} holds a call: a blocking one, or else the first that is queued. */
+  private boolean running;
+
+  /** Read by the progress thread as a hint, without the turn. */
+  private boolean hasRequests;
+
+  private volatile boolean drivenInBackground;
+
+  public Engine(Wiring wiring) {
+    this.wiring = wiring;
+    watchdog = wiring.watchdog();
+    execution = new Execution(wiring);
+    mailbox = new Mailbox(wiring);
+    turn = new Turn(this::wakeDriver);
+    waiter = new Waiter(wiring.links().doorbell(), wiring.crowded());
+    progressThread = new ProgressThread(this, wiring.rank());
+  }
+
+  private void wakeDriver() {
+    try {
+      wiring.links().doorbell().ring();
+    } catch (IllegalStateException closedMeanwhile) {
+      // Then there is no driver left to wake.
+    }
+  }
+
+  /** Takes the turn for a call, which must end with {@link #leave}. */
+  void enter() {
+    turn.takeToCall();
+    if (watchdog.hasFailed()) {
+      try {
+        throw fail(new GroupFailed());
+      } finally {
+        turn.release();
+      }
+    }
+  }
+
+  void leave() {
+    turn.release();
+  }
+
+  int patience() {
+    return waiter.patience();
+  }
+
+  boolean isFreeForCollective() {
+    return !running;
+  }
+
+  /**
+   * Runs a call to its end: the execution's own, or another after those that were called earlier.
+   */
+  void runCollective(Call call, long timeoutNanos) {
+    boolean follows = running;
+    if (follows) {
+      waitUntil(collectivesAreDone, timeoutNanos);
+      execution.call.assign(call);
+    }
+    execution.start();
+    if (!execution.advance(waiter.patience())) {
+      running = true;
+      waitUntil(collectivesAreDone, timeoutNanos);
+    } else if (follows) {
+      execution.call.clear();
+    }
+  }
+
+  /** Waits as the caller, who keeps the turn throughout. */
+  void waitUntil(Wait finished, long timeoutNanos) {
+    waiter.reset();
+    drive(finished, timeoutNanos, NO_LIMIT, false);
+  }
+
+  /** Takes on a request, which the caller then gives its parts. */
+  void adopt(Request<?> request) {
+    requests.add(request);
+    hasRequests = true;
+    waiter.reset();
+  }
+
+  void enqueue(Request<?> request) {
+    queued.add(request);
+    if (!running) {
+      startQueued();
+    }
+  }
+
+  /**
+   * Starts a request, gives it a push, and leaves the rest to the progress thread. A failure is the
+   * request's to report.
+   */
+  void submit(Request<?> request, boolean urgent, Runnable start) {
+    adopt(request);
+    try {
+      start.run();
+      advance();
+      if (hasRequests) {
+        progressThread.ensureRunning();
+      }
+    } catch (RuntimeException | Error thrown) {
+      abandon(thrown);
+    }
+    if (urgent && hasRequests) {
+      progressThread.hurry();
+    }
+  }
+
+  void retire(Request<?> request) {
+    requests.remove(request);
+    hasRequests = !requests.isEmpty();
+  }
+
+  private void startQueued() {
+    Request<?> first = queued.peek();
+    running = first != null;
+    if (first != null) {
+      execution.call.assign(requireNonNull(first.call));
+      execution.start();
+    }
+  }
+
+  private void endCollective() {
+    execution.call.clear();
+    Request<?> first = queued.peek();
+    if (first != null && !first.continueWithSequel()) {
+      queued.remove();
+      first.completePart();
+    }
+    startQueued();
+  }
+
+  /** Does what can be done without waiting, and returns whether that was anything. */
+  private boolean advance() {
+    boolean moved = mailbox.advance();
+    if (running) {
+      long before = execution.position();
+      if (execution.advance(0)) {
+        endCollective();
+        return true;
+      }
+      moved |= execution.position() != before;
+    }
+    return moved;
+  }
+
+  /** The one wait loop. It returns when finished, or after {@code limitNanos}. */
+  private void drive(Wait finished, long timeoutNanos, long limitNanos, boolean background) {
+    long start = limitNanos == NO_LIMIT ? 0 : System.nanoTime();
+    while (!finished.isOver()) {
+      watchdog.check();
+      if (advance()) {
+        waiter.reset();
+
+      } else if (!waiter.pause(background)) {
+        long spent = limitNanos == NO_LIMIT ? 0 : System.nanoTime() - start;
+        rest(
+            finished,
+            background ? watchedTimeoutNanos() : timeoutNanos,
+            limitNanos - spent,
+            background);
+      }
+      if (limitNanos != NO_LIMIT && System.nanoTime() - start >= limitNanos) {
+        return;
+      }
+    }
+  }
+
+  private void rest(Wait wait, long timeoutNanos, long limitNanos, boolean background) {
+    if (background) {
+      Thread.interrupted();
+    } else if (Thread.currentThread().isInterrupted()) {
+      throw interruption();
+    }
+    long stalledNanos = waiter.stalledNanos();
+    if (timeoutNanos == NO_LIMIT) {
+      waiter.restartClock();
+    } else if (stalledNanos >= Math.min(PATIENT_NANOS, timeoutNanos)) {
+      stall.clear();
+      wait.describe(stall);
+      if (running) {
+        execution.describe(stall);
+      }
+      mailbox.describe(stall);
+      watchdog.inspect(stall, stalledNanos, timeoutNanos);
+    }
+    waiter.sleep(Math.max(0, Math.min(limitNanos, timeoutNanos - stalledNanos)));
+  }
+
+  private static RuntimeException interruption() {
+    return new CancellationException("its thread was interrupted while it waited");
+  }
+
+  private long watchedTimeoutNanos() {
+    long least = NO_LIMIT;
+    for (Request<?> request = requests.first(); request != null; request = request.next) {
+      least = request.isWatched() ? Math.min(least, request.timeoutNanos) : least;
+    }
+    return least;
+  }
+
+  /** Waits for a request from any thread, and drives the engine whenever it is free. */
+  void await(Request<?> request, long limitNanos) {
+    long start = limitNanos == NO_LIMIT ? 0 : System.nanoTime();
+    Wait finished = () -> request.isFinished() || turn.isWantedByCaller();
+    long left = limitNanos;
+    for (int tries = 0; !request.isFinished() && left >= 0; tries++) {
+      if (turn.tryToDrive()) {
+        driveAndRelease(finished, request.timeoutNanos, left, false);
+      } else {
+        awaitTurn(request, tries, left);
+      }
+      left = limitNanos == NO_LIMIT ? NO_LIMIT : limitNanos - (System.nanoTime() - start);
+    }
+  }
+
+  private void awaitTurn(Request<?> request, int tries, long limitNanos) {
+    if (Thread.currentThread().isInterrupted()) {
+      abort(interruption());
+    }
+    awaiters.incrementAndGet();
+    if (drivenInBackground) {
+      wakeDriver();
+      Turn.pause(tries);
+    } else {
+      request.nap(Math.min(limitNanos, Math.min(MAX_NAP_NANOS, 10_000L << Math.min(tries, 10))));
+    }
+    awaiters.decrementAndGet();
+  }
+
+  /** Advances once, if nobody else has the turn. */
+  void nudge() {
+    if (turn.tryToDrive()) {
+      driveAndRelease(() -> false, NO_LIMIT, 0, false);
+    }
+  }
+
+  void hurry() {
+    progressThread.hurry();
+  }
+
+  /** Drives until there is nothing to do or another thread wants to. Returns whether there was. */
+  boolean driveInBackground() {
+    if (!hasRequests) {
+      return false;
+    }
+    if (awaiters.get() == 0 && turn.tryToDrive()) {
+      drivenInBackground = true;
+      driveAndRelease(
+          () -> !hasRequests || turn.isWantedByCaller() || awaiters.get() > 0,
+          NO_LIMIT,
+          NO_LIMIT,
+          true);
+    }
+    return true;
+  }
+
+  private void driveAndRelease(
+      Wait finished, long timeoutNanos, long limitNanos, boolean background) {
+    try {
+      drive(finished, timeoutNanos, limitNanos, background);
+    } catch (RuntimeException | Error thrown) {
+      abandon(thrown);
+    } finally {
+      if (background) {
+        drivenInBackground = false;
+      }
+      turn.release();
+    }
+  }
+
+  /** Runs an action with the turn, provided that no request is under way. */
+  boolean runIfIdle(Runnable action) {
+    if (!turn.tryToDrive()) {
+      return false;
+    }
+    boolean idle = !hasRequests;
+    if (idle) {
+      action.run();
+    }
+    turn.release();
+    return idle;
+  }
+
+  /** Fails the group from any thread. Whoever has the turn then fails the calls under way. */
+  public void abort(Throwable cause) {
+    try {
+      watchdog.blame(cause);
+    } catch (IllegalStateException closedMeanwhile) {
+      // A group that this rank has left is no longer its to fail.
+    }
+  }
+
+  /** Fails the group over something thrown during a call, and returns what to throw instead. */
+  TuttiException fail(Throwable thrown) {
+    abandon(thrown);
+    return watchdog.report();
+  }
+
+  /** Fails the group over a disagreement found between calls, and returns what to throw. */
+  public TuttiException failOverMismatch(String message) {
+    enter();
+    try {
+      return fail(watchdog.mismatch(message));
+    } finally {
+      leave();
+    }
+  }
+
+  private void abandon(Throwable thrown) {
+    watchdog.blame(thrown);
+    execution.abandon();
+    mailbox.abandon();
+    queued.clear();
+    running = false;
+    for (Request<?> request = requests.first(); request != null; request = requests.first()) {
+      request.fail(watchdog::report);
+    }
+  }
+
+  public boolean isClosed() {
+    return turn.isClosed();
+  }
+
+  /**
+   * Finishes the calls under way and leaves the group, unless it has already.
+   *
+   * @param graceNanos how long to wait for a peer that does nothing
+   * @param release frees what the engine was wired to
+   */
+  public void close(long graceNanos, Runnable release) {
+    if (turn.isClosed()) {
+      return;
+    }
+    turn.takeToCall();
+    try {
+      finishRequests(graceNanos);
+      watchdog.leave(graceNanos);
+    } catch (RuntimeException | Error thrown) {
+      boolean known = watchdog.isReported();
+      TuttiException failure = fail(thrown);
+      if (!known) {
+        throw failure;
+      }
+    } finally {
+      turn.close();
+      progressThread.hurry();
+      execution.close();
+      mailbox.close();
+      release.run();
+    }
+  }
+
+  private void finishRequests(long graceNanos) {
+    if (!hasRequests) {
+      return;
+    }
+    watchdog.check();
+    advance();
+    mailbox.cancelReceives(
+        receive -> {
+          String message = "the communicator was closed before a message came for " + receive;
+          requireNonNull(receive.request).fail(() -> new TuttiException(message));
+        });
+    for (Request<?> request = requests.first(); request != null; request = request.next) {
+      request.watch();
+    }
+    waitUntil(() -> !hasRequests && mailbox.isIdle(), graceNanos);
+  }
+}

@@ -1,0 +1,67 @@
+package dev.tutti.engine;
+
+import dev.tutti.schedule.Step;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A step bound to ports. */
+final class Instruction {
+  final Port[] sources;
+  final Port[] targets;
+
+  /** The sources and then the targets. */
+  final Port[] ports;
+
+  final int lag;
+  final boolean partial;
+  final boolean finishes;
+
+  /** Whether it is part of a message of several blocks, which is sent even if this one is empty. */
+  final boolean packed;
+
+  /** A block of the caller's that gives the size, if the step has one. */
+  final @Nullable Port sizer;
+
+  /** Whether the source may be lent to the targets in place of being sent. */
+  boolean lends;
+
+  /** The loan of its source, or of its target if it takes a reply. */
+  @Nullable Loan loan;
+
+  /** The instruction that takes the reply to a loan. */
+  @Nullable Instruction reply;
+
+  /** Whether it only receives into a block that may be written whole, ahead of its slices. */
+  boolean mayRunAhead;
+
+  /** Whether a loan has done its work for the rest of this call. */
+  boolean elided;
+
+  Instruction(Step step, Port[] sources, Port[] targets) {
+    this.sources = sources;
+    this.targets = targets;
+    ports = Arrays.copyOf(sources, sources.length + targets.length);
+    System.arraycopy(targets, 0, ports, sources.length, targets.length);
+    lag = step.lag();
+    partial = step.partial();
+    finishes = step.finishes();
+    Port block = null;
+    boolean anyPacked = false;
+    for (Port port : ports) {
+      block = port.route == Port.Route.BLOCK ? port : block;
+      anyPacked |= port.pieces > 1;
+    }
+    sizer = block;
+    packed = anyPacked;
+  }
+
+  /** Returns the port by which this instruction replies to a peer, if it does. */
+  @Nullable Port replyTo(int peer) {
+    for (Port target : targets) {
+      if (target.reply && target.index == peer) {
+        return target;
+      }
+    }
+    return null;
+  }
+}

@@ -1,0 +1,66 @@
+package dev.tutti.kernel;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tutti.DataType;
+import dev.tutti.ReduceOp;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandles;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a private copy of a template class for one type and operator. In the copy they are static
+ * constants, which the JIT needs to emit one instruction for the operator, and the copy has
+ * profiles of its own. So each loop is written once and still compiles as if written for its case.
+ *
+ * <p>A template reads its case with {@link #of}, and has no nested classes or lambdas.
+ *
+ * @param home the class of a kernel's {@code left} and {@code out}
+ * @param scalar the scalar kernel that a vector kernel leaves its tail to
+ */
+record Template(DataType type, ReduceOp op, Class<?> home, @Nullable Kernel scalar) {
+
+  static Template of(MethodHandles.Lookup copy) {
+    try {
+      return MethodHandles.classData(copy, "_", Template.class);
+    } catch (IllegalAccessException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  Kernel instantiate(String className) {
+    try (InputStream code = Template.class.getResourceAsStream(className + ".class")) {
+      return MethodHandles.lookup()
+          .defineHiddenClassWithClassData(requireNonNull(code).readAllBytes(), this, true)
+          .lookupClass()
+          .asSubclass(Kernel.class)
+          .getDeclaredConstructor()
+          .newInstance();
+    } catch (IOException | ReflectiveOperationException e) {
+      throw new IllegalStateException("cannot load " + className + " for " + op + " " + type, e);
+    }
+  }
+
+  /** Views memory of a constant class. The JIT folds this to a cast, and allocates nothing. */
+  static MemorySegment view(Class<?> home, Object memory) {
+    return home.isArray() ? viewArray(home, memory) : (MemorySegment) home.cast(memory);
+  }
+
+  private static MemorySegment viewArray(Class<?> home, Object array) {
+    if (home == float[].class) {
+      return MemorySegment.ofArray((float[]) array);
+    }
+    if (home == double[].class) {
+      return MemorySegment.ofArray((double[]) array);
+    }
+    return home == int[].class
+        ? MemorySegment.ofArray((int[]) array)
+        : MemorySegment.ofArray((long[]) array);
+  }
+
+  boolean unsigned() {
+    return type.name().startsWith("U");
+  }
+}

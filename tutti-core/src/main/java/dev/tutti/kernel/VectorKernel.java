@@ -1,0 +1,163 @@
+package dev.tutti.kernel;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tutti.DataType;
+import dev.tutti.os.Native;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandles;
+import java.nio.ByteOrder;
+import jdk.incubator.vector.DoubleVector;
+import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.Vector;
+import jdk.incubator.vector.VectorOperators;
+import jdk.incubator.vector.VectorSpecies;
+
+/** The {@link Template} of the Vector API kernels. */
+final class VectorKernel extends Kernel {
+  private static final Template CASE = Template.of(MethodHandles.lookup());
+  private static final Class<?> HOME = CASE.home();
+  private static final Kernel TAIL = requireNonNull(CASE.scalar());
+  private static final VectorSpecies<Object> SPECIES = species();
+  private static final VectorOperators.Binary OPERATOR = operator();
+  private static final int STRIDE = SPECIES.vectorByteSize();
+  private static final ByteOrder ORDER = ByteOrder.nativeOrder();
+  private static final boolean FLOATS = CASE.type().isFloatingPoint();
+  private static final Vector<Object> NAN = nan();
+
+  @Override
+  public void combine(
+      Object left,
+      long leftAt,
+      MemorySegment right,
+      long rightAt,
+      Object out,
+      long outAt,
+      int bytes) {
+    int body = bytes & -STRIDE;
+    if (body > 0) {
+      loop(left, leftAt, right, rightAt, out, outAt, body);
+    }
+    if (body < bytes) {
+      TAIL.combine(left, leftAt + body, right, rightAt + body, out, outAt + body, bytes - body);
+    }
+  }
+
+  @Override
+  public void combineTwice(
+      Object left,
+      long leftAt,
+      MemorySegment right,
+      long rightAt,
+      Object out,
+      long outAt,
+      MemorySegment copy,
+      long copyAt,
+      int bytes) {
+    int body = bytes & -STRIDE;
+    if (body > 0) {
+      loopTwice(left, leftAt, right, rightAt, out, outAt, copy, copyAt, body);
+    }
+    if (body < bytes) {
+      TAIL.combineTwice(
+          left,
+          leftAt + body,
+          right,
+          rightAt + body,
+          out,
+          outAt + body,
+          copy,
+          copyAt + body,
+          bytes - body);
+    }
+  }
+
+  // The two loops spell out the same expression because a vector that crosses a call is boxed
+  // whenever the JIT declines to inline it.
+
+  private static void loop(
+      Object left,
+      long leftAt,
+      MemorySegment right,
+      long rightAt,
+      Object out,
+      long outAt,
+      int bytes) {
+    MemorySegment a = Template.view(HOME, left);
+    MemorySegment b = Native.cast(right);
+    MemorySegment c = Template.view(HOME, out);
+    for (long i = 0; Loops.below(i, bytes); i += STRIDE) {
+      Vector<Object> result =
+          SPECIES
+              .fromMemorySegment(a, leftAt + i, ORDER)
+              .lanewise(OPERATOR, SPECIES.fromMemorySegment(b, rightAt + i, ORDER));
+      if (FLOATS) {
+        result = result.blend(NAN, result.compare(VectorOperators.NE, result));
+      }
+      result.intoMemorySegment(c, outAt + i, ORDER);
+    }
+  }
+
+  private static void loopTwice(
+      Object left,
+      long leftAt,
+      MemorySegment right,
+      long rightAt,
+      Object out,
+      long outAt,
+      MemorySegment copy,
+      long copyAt,
+      int bytes) {
+    MemorySegment a = Template.view(HOME, left);
+    MemorySegment b = Native.cast(right);
+    MemorySegment c = Template.view(HOME, out);
+    MemorySegment d = Native.cast(copy);
+    for (long i = 0; Loops.below(i, bytes); i += STRIDE) {
+      Vector<Object> result =
+          SPECIES
+              .fromMemorySegment(a, leftAt + i, ORDER)
+              .lanewise(OPERATOR, SPECIES.fromMemorySegment(b, rightAt + i, ORDER));
+      if (FLOATS) {
+        result = result.blend(NAN, result.compare(VectorOperators.NE, result));
+      }
+      result.intoMemorySegment(c, outAt + i, ORDER);
+      result.intoMemorySegment(d, copyAt + i, ORDER);
+    }
+  }
+
+  @SuppressWarnings("unchecked") // All vectors here have the one species.
+  private static VectorSpecies<Object> species() {
+    Class<?> lane =
+        switch (CASE.type().bytes()) {
+          case 1 -> byte.class;
+          case 2 -> short.class;
+          case 4 -> CASE.type().isFloatingPoint() ? float.class : int.class;
+          default -> CASE.type().isFloatingPoint() ? double.class : long.class;
+        };
+    return (VectorSpecies<Object>) VectorSpecies.ofPreferred(lane);
+  }
+
+  private static VectorOperators.Binary operator() {
+    return switch (CASE.op().name()) {
+      case "SUM" -> VectorOperators.ADD;
+      case "PRODUCT" -> VectorOperators.MUL;
+      case "MIN" -> CASE.unsigned() ? VectorOperators.UMIN : VectorOperators.MIN;
+      case "MAX" -> CASE.unsigned() ? VectorOperators.UMAX : VectorOperators.MAX;
+      case "BIT_AND" -> VectorOperators.AND;
+      case "BIT_OR" -> VectorOperators.OR;
+      case "BIT_XOR" -> VectorOperators.XOR;
+      default -> throw new AssertionError(CASE.op());
+    };
+  }
+
+  private static Vector<Object> nan() {
+    if (!FLOATS) {
+      return SPECIES.zero();
+    }
+    Vector<?> nan =
+        CASE.type() == DataType.FLOAT32
+            ? FloatVector.broadcast(FloatVector.SPECIES_PREFERRED, Float.NaN)
+            : DoubleVector.broadcast(DoubleVector.SPECIES_PREFERRED, Double.NaN);
+    return nan.check(SPECIES);
+  }
+}

@@ -1,0 +1,78 @@
+package dev.tutti.os;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Facts about this process and the machine it runs on. */
+public final class Host {
+  static final Path DEV_SHM = Path.of("/dev/shm");
+
+  private static final Path SELF = Path.of("/proc/self");
+  private static final boolean HAS_PROC = Files.exists(SELF);
+
+  private Host() {}
+
+  public static long pid() {
+    return ProcessHandle.current().pid();
+  }
+
+  /** Returns a word that no other process will come up with. It is not a secret. */
+  public static String uniqueToken() {
+    return Long.toHexString(ThreadLocalRandom.current().nextLong() ^ (pid() << Integer.SIZE))
+        + Long.toHexString(System.nanoTime());
+  }
+
+  /** Returns the host's name, for messages. */
+  public static String name() throws IOException {
+    return HAS_PROC
+        ? Files.readString(Path.of("/proc/sys/kernel/hostname")).strip()
+        : InetAddress.getLocalHost().getHostName();
+  }
+
+  /** Returns a word that two processes share if a process id means the same to both. */
+  public static String pidSpace() throws IOException {
+    return HAS_PROC ? bootId() + Files.readSymbolicLink(SELF.resolve("ns/pid")) : name();
+  }
+
+  private static String bootId() throws IOException {
+    return Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
+  }
+
+  /** Returns the cores that this process may run on. */
+  public static BitSet cores() throws IOException {
+    BitSet cores = new BitSet();
+    if (!HAS_PROC) {
+      cores.set(0, Runtime.getRuntime().availableProcessors());
+      return cores;
+    }
+    for (String line : Files.readAllLines(SELF.resolve("status"), UTF_8)) {
+      if (line.startsWith("Cpus_allowed_list:")) {
+        for (String range : line.substring(line.indexOf(':') + 1).strip().split(",", -1)) {
+          String[] ends = range.split("-", -1);
+          cores.set(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1]) + 1);
+        }
+      }
+    }
+    return cores;
+  }
+
+  /** Returns whether a process has ended, even if its parent has not yet collected it. */
+  public static boolean hasEnded(long pid) {
+    if (ProcessHandle.of(pid).isEmpty()) {
+      return true;
+    }
+    try {
+      String stat = new String(Files.readAllBytes(Path.of("/proc/" + pid + "/stat")), US_ASCII);
+      return stat.startsWith(") Z", stat.lastIndexOf(')'));
+    } catch (IOException unknown) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,26 @@
+package dev.tutti.os;
+
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+
+/** Zeroed memory that other processes of this user can map by name, until it is closed. */
+public sealed interface SharedFile extends AutoCloseable permits MemoryFile, TemporaryFile {
+  String name();
+
+  /** Withdraws the name. Mappings stay valid. */
+  @Override
+  void close();
+
+  /** Maps part of the file that has the given {@link #name}, for as long as the arena is open. */
+  static MemorySegment map(String name, long offset, long bytes, Arena arena) throws IOException {
+    Path path = MemoryFile.names(name) ? MemoryFile.resolve(name) : Path.of(name);
+    try (FileChannel file =
+        FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+      return file.map(FileChannel.MapMode.READ_WRITE, offset, bytes, arena);
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Wires the parts into jobs and groups, and puts the public interfaces on them. */
+@NullMarked
+package dev.tutti.runtime;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,77 @@
+package dev.tutti.tuning;
+
+import dev.tutti.Collective;
+import dev.tutti.algorithm.Algorithms;
+import dev.tutti.schedule.Algorithm;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A user's choice of algorithm for the calls of one collective whose larger span has from {@code
+ * minBytes} to {@code maxBytes}.
+ */
+public record Rule(Collective collective, long minBytes, long maxBytes, Algorithm algorithm) {
+  private static final String EXAMPLE = "all_reduce:0-4k=one-shot";
+
+  /** Reads rules such as {@code all_reduce:0-4k=one-shot,broadcast=chain}. */
+  public static List<Rule> parseAll(String text) {
+    List<Rule> rules = new ArrayList<>();
+    for (Assignment assignment : Assignment.parseAll(text, EXAMPLE)) {
+      rules.add(parse(assignment));
+    }
+    return rules;
+  }
+
+  private static Rule parse(Assignment assignment) {
+    Matcher parts =
+        Pattern.compile("([a-z_]+)(?::(\\d{1,9})([kmg]?)-(?:(\\d{1,9})([kmg]?))?)?")
+            .matcher(assignment.name());
+    if (!parts.matches()) {
+      throw new IllegalArgumentException(
+          "'%s' should look like '%s'".formatted(assignment, EXAMPLE));
+    }
+    Collective collective = collective(parts.group(1));
+    long minBytes = parts.group(2) == null ? 0 : bytes(parts.group(2), parts.group(3));
+    long maxBytes = parts.group(4) == null ? Long.MAX_VALUE : bytes(parts.group(4), parts.group(5));
+    if (minBytes > maxBytes) {
+      throw new IllegalArgumentException("'%s' has an empty range of sizes".formatted(assignment));
+    }
+    List<Algorithm> known = Algorithms.of(collective);
+    for (Algorithm algorithm : known) {
+      if (algorithm.name().equals(assignment.value())) {
+        return new Rule(collective, minBytes, maxBytes, algorithm);
+      }
+    }
+    throw new IllegalArgumentException(
+        "'%s' names no algorithm of that collective; choose from %s"
+            .formatted(assignment, known.stream().map(Algorithm::name).toList()));
+  }
+
+  private static Collective collective(String name) {
+    for (Collective collective : Collective.values()) {
+      if (collective.methodName().equalsIgnoreCase(name.replace("_", ""))) {
+        return collective;
+      }
+    }
+    throw new IllegalArgumentException(
+        "'%s' is not a collective; choose from %s"
+            .formatted(name, Arrays.toString(Collective.values()).toLowerCase(Locale.ROOT)));
+  }
+
+  private static long bytes(String digits, String unit) {
+    return Long.parseLong(digits) << (unit.isEmpty() ? 0 : 10 * ("kmg".indexOf(unit) + 1));
+  }
+
+  boolean covers(Collective called, long bytes) {
+    return called == collective && minBytes <= bytes && bytes <= maxBytes;
+  }
+
+  @Override
+  public String toString() {
+    return collective + ":" + minBytes + "-" + maxBytes + "=" + algorithm.name();
+  }
+}
