@@ -14,6 +14,10 @@
   <name>Tutti command line</name>
   <description>The launcher and the benchmark.</description>
 
+  <properties>
+    <jackson.version>2.22.3</jackson.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tutti</groupId>
@@ -24,6 +28,17 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+      <version>${jackson.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>${jackson.version}</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

@@ -1,5 +1,7 @@
 package dev.tutti.cli;
 
+import dev.tutti.TuttiException;
+import dev.tutti.cli.bench.BenchCommand;
 import dev.tutti.cli.run.ClasspathCommand;
 import dev.tutti.cli.run.JavaCommand;
 import dev.tutti.cli.run.RunCommand;
@@ -19,7 +21,7 @@ import picocli.CommandLine.ParseResult;
 @Command(
     name = "tutti",
     description = "Collective communication for the JVM.",
-    subcommands = {RunCommand.class, JavaCommand.class, ClasspathCommand.class})
+    subcommands = {RunCommand.class, JavaCommand.class, ClasspathCommand.class, BenchCommand.class})
 public final class TuttiCommand {
   @Option(
       names = {"-h", "--help"},
@@ -39,12 +41,15 @@ public final class TuttiCommand {
             .execute(args));
   }
 
-  /** Mistakes and I/O errors get one line. Anything else is a bug, and keeps its stack trace. */
+  /**
+   * Mistakes, I/O errors and failed jobs get a message. Anything else is a bug, and keeps its stack
+   * trace.
+   */
   private static int reportFailure(Exception failure, CommandLine command, ParseResult parsed)
       throws Exception {
     return switch (failure) {
       case IllegalArgumentException _ -> report(command, failure, ExitCode.USAGE);
-      case IOException _ -> report(command, failure, ExitCode.SOFTWARE);
+      case IOException _, TuttiException _ -> report(command, failure, ExitCode.SOFTWARE);
       default -> throw failure;
     };
   }

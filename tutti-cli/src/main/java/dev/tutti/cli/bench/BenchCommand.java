@@ -1,0 +1,88 @@
+package dev.tutti.cli.bench;
+
+import dev.tutti.Communicator;
+import dev.tutti.Tutti;
+import dev.tutti.cli.TuttiCommand;
+import dev.tutti.cli.run.Launcher;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.Unmatched;
+
+/**
+ * {@code tutti bench}. Its many flags are parsed only once it is called, so that building their
+ * model does not delay {@code tutti run}.
+ */
+@Command(name = "bench", description = "Time and check a collective, as nccl-tests does.")
+public final class BenchCommand implements Callable<Integer> {
+  @Unmatched List<String> arguments = new ArrayList<>();
+
+  BenchCommand() {}
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    Options options = new Options();
+    ParseResult parsed = options.parse(arguments);
+    if (CommandLine.printHelpIfRequested(parsed)) {
+      return ExitCode.OK;
+    }
+    Plan plan = Plan.of(options, System.getenv());
+    if (options.ranks == null) {
+      return join(plan) ? ExitCode.OK : ExitCode.SOFTWARE;
+    }
+    Launcher launcher = new Launcher(options.ranks);
+    plan.requireFit(options.ranks); // One message, and not one from each rank.
+    return launcher.run(rankArguments(options, parsed));
+  }
+
+  private static List<String> rankArguments(Options options, ParseResult parsed) {
+    List<String> java = new ArrayList<>(List.of("-cp", System.getProperty("java.class.path")));
+    java.addAll(List.of(TuttiCommand.class.getName(), "bench", options.collective));
+    for (OptionSpec option : parsed.matchedOptionsSet()) {
+      if (!option.longestName().equals("--ranks")) {
+        java.add(option.longestName() + "=" + option.originalStringValues().getLast());
+      }
+    }
+    return java;
+  }
+
+  /** Returns whether the run passed. */
+  private boolean join(Plan plan) throws IOException {
+    Options options = plan.options();
+    Tutti.Builder job = Tutti.builder();
+    if (options.timeoutSeconds > 0) {
+      job.timeout(Duration.ofSeconds(options.timeoutSeconds));
+    }
+    try (Communicator processes = job.connect()) {
+      plan.requireFit(processes.size());
+      if (options.threads == 1) {
+        return sweep(plan, processes);
+      }
+    }
+    AtomicBoolean passed = new AtomicBoolean();
+    job.runThreads(options.threads, threads -> passed.set(sweep(plan, threads)));
+    return passed.get();
+  }
+
+  private boolean sweep(Plan plan, Communicator world) throws IOException {
+    if (world.rank() != 0) {
+      return Sweep.run(plan, world, List.of());
+    }
+    Table table = new Table(plan, new PrintWriter(System.out, true, System.out.charset()));
+    if (plan.options().jsonFile == null) {
+      return Sweep.run(plan, world, List.of(table));
+    }
+    try (JsonReport json = new JsonReport(plan, arguments, plan.options().jsonFile)) {
+      return Sweep.run(plan, world, List.of(table, json));
+    }
+  }
+}

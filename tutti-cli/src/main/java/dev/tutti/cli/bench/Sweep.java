@@ -1,0 +1,153 @@
+package dev.tutti.cli.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.tutti.Communicator;
+import dev.tutti.DataType;
+import dev.tutti.ReduceOp;
+import dev.tutti.Span;
+import dev.tutti.cli.bench.Report.Member;
+import dev.tutti.cli.bench.Report.Summary;
+import dev.tutti.cli.bench.Row.Half;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.management.ManagementFactory;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.LongFunction;
+import java.util.stream.IntStream;
+
+/** One rank's way through a plan: every type, operator, root and size. */
+final class Sweep {
+  /** Enough to fill a kernel's vector loop, and little enough to be called very often. */
+  private static final long COMPILING_BYTES = 4096;
+
+  /** The share of {@code NCCL_TESTS_MIN_BW} that passes. */
+  private static final double BANDWIDTH_TOLERANCE = 0.9;
+
+  private final Plan plan;
+  private final Options options;
+  private final Communicator world;
+  private final Communicator group;
+  private final List<Report> reports;
+  private final long maxBytes;
+  private final JitWarmUp warmUp;
+  private final Checker checker = new Checker();
+  private final DoubleSummaryStatistics busBandwidths = new DoubleSummaryStatistics();
+  private long wrong;
+
+  private Sweep(Plan plan, Communicator world, Communicator group, List<Report> reports) {
+    this.plan = plan;
+    this.options = plan.options();
+    this.world = world;
+    this.group = group;
+    this.reports = reports;
+    warmUp = new JitWarmUp(world, options.jitWarmUpSeconds);
+    long room =
+        plan.memory().maxBufferBytes(world.localSize(), options.threads)
+            - (long) Long.BYTES * options.unalign;
+    maxBytes = world.allReduce(Math.min(options.maxBytes, room), ReduceOp.MIN);
+    if (maxBytes < options.minBytes) {
+      throw new IllegalArgumentException(
+          "--minbytes is %d, but %s memory has room for buffers of only %d bytes"
+              .formatted(options.minBytes, options.memoryKind, maxBytes));
+    }
+  }
+
+  /** Returns whether the run passed, which is the same on every rank. */
+  static boolean run(Plan plan, Communicator world, List<Report> reports) throws IOException {
+    int color = plan.grouping().color(world.rank());
+    if (plan.grouping().sizes(world.size()).count() == 1) {
+      return new Sweep(plan, world, world, reports).run();
+    }
+    try (Communicator group = requireNonNull(world.split(color, world.rank()))) {
+      return new Sweep(plan, world, group, reports).run();
+    }
+  }
+
+  private boolean run() throws IOException {
+    List<Member> members = members();
+    for (Report report : reports) {
+      report.begin(members, maxBytes);
+    }
+    for (DataType type : plan.types()) {
+      try (Arena arena = plan.memory().newArena(group)) {
+        Buffers buffers = new Buffers(allocate(arena, type), allocate(arena, type));
+        for (ReduceOp op : plan.operators().stream().filter(each -> each.supports(type)).toList()) {
+          for (int root : plan.roots(world.size())) {
+            runSeries(bytes -> new Trial(group, plan.operation(), type, op, root, bytes), buffers);
+          }
+        }
+      }
+    }
+    double mean = busBandwidths.getAverage();
+    Summary summary =
+        new Summary(wrong, mean, mean >= BANDWIDTH_TOLERANCE * plan.minBusBandwidth());
+    for (Report report : reports) {
+      report.end(summary);
+    }
+    world.barrier(); // A rank that exits with a failure would have the launcher cut the reports
+    // short.
+    return summary.passed();
+  }
+
+  private void runSeries(LongFunction<Trial> trialOfSize, Buffers buffers) throws IOException {
+    Trial small = trialOfSize.apply(Math.min(COMPILING_BYTES, maxBytes));
+    // Real values in memory that is already mapped, in place of untouched zeros.
+    new TestData(small.type, small.op, group.size(), 0).fill(buffers.in(), group.rank());
+    buffers.out().segment().copyFrom(buffers.in().segment());
+    warmUp.compile(new Timer(options, world, small, buffers, false));
+
+    for (long cycle = 0; options.cycles == 0 || cycle < options.cycles; cycle++) {
+      for (var sizes = plan.sizes(maxBytes).iterator(); sizes.hasNext(); ) {
+        Trial trial = trialOfSize.apply(sizes.nextLong());
+        Row row = new Row(trial, runHalf(trial, buffers, false), runHalf(trial, buffers, true));
+        for (Report report : reports) {
+          report.add(row);
+        }
+      }
+    }
+  }
+
+  private Half runHalf(Trial trial, Buffers buffers, boolean inPlace) {
+    Timer timer = new Timer(options, world, trial, buffers, inPlace);
+    warmUp.settle(timer);
+    Half half = Half.of(trial, timer.measure(), check(trial, buffers, inPlace));
+    busBandwidths.accept(half.busBandwidth());
+    wrong += half.wrong().orElse(0);
+    return half;
+  }
+
+  private OptionalLong check(Trial trial, Buffers buffers, boolean inPlace) {
+    if (options.checks == 0 || (inPlace && !plan.operation().isCheckedInPlace())) {
+      return OptionalLong.empty();
+    }
+    long mine = 0;
+    for (int check = 0; check < options.checks; check++) {
+      mine += checker.countWrong(trial, trial.spans(buffers, 0, inPlace));
+    }
+    return OptionalLong.of(world.allReduce(mine, ReduceOp.SUM));
+  }
+
+  private Span allocate(Arena arena, DataType type) {
+    long count = maxBytes / type.bytes();
+    return plan.memory()
+        .allocate(arena, type, options.unalign + count)
+        .slice(options.unalign, count);
+  }
+
+  private List<Member> members() {
+    byte[][] names =
+        world.allGatherBytes(ManagementFactory.getRuntimeMXBean().getName().getBytes(UTF_8));
+    return IntStream.range(0, world.size())
+        .mapToObj(
+            rank -> {
+              String[] pidAndHost = new String(names[rank], UTF_8).split("@", 2);
+              return new Member(
+                  rank, plan.grouping().color(rank), Long.parseLong(pidAndHost[0]), pidAndHost[1]);
+            })
+        .toList();
+  }
+}

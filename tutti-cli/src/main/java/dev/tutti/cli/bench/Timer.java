@@ -1,0 +1,87 @@
+package dev.tutti.cli.bench;
+
+import dev.tutti.Communicator;
+import dev.tutti.ReduceOp;
+import java.util.Arrays;
+
+/** Times one trial, in place or out of place. All ranks of the job use theirs together. */
+final class Timer {
+  /** Spans are cut ahead of the timing, so their number needs a bound. */
+  private static final int MAX_SLICES = 1 << 14;
+
+  private static final int BARRIER_AFTER_CALL = 1;
+  private static final int BARRIER_AFTER_ROUND = 3;
+
+  private final Options options;
+  private final Communicator world;
+  private final Trial trial;
+  private final Buffers[] slices;
+  private int nextSlice;
+
+  /** Each call takes the next slice of the buffers, as in nccl-tests. */
+  Timer(Options options, Communicator world, Trial trial, Buffers buffers, boolean inPlace) {
+    this.options = options;
+    this.world = world;
+    this.trial = trial;
+    long fitting = buffers.out().count() / Math.max(1, trial.wholeCount);
+    long calls = (long) options.rounds * options.callsPerRound;
+    slices = new Buffers[Math.clamp(Math.min(fitting, calls), 1, MAX_SLICES)];
+    Arrays.setAll(slices, i -> trial.spans(buffers, i * trial.wholeCount, inPlace));
+  }
+
+  /** Returns the microseconds per call, combined over the ranks as {@code --average} says. */
+  Timing measure() {
+    // The first is the mean of all rounds, and the rest are single rounds.
+    double[] micros = new double[1 + options.perRoundTiming * options.rounds];
+    run(options.warmUpRounds);
+    double nanosToMicrosPerCall = 1e-3 / options.callsPerRound;
+    world.barrier();
+    long nanos = 0;
+    if (options.perRoundTiming == 0) {
+      nanos = run(options.rounds);
+    }
+    for (int round = 1; round < micros.length; round++) {
+      long roundNanos = run(1);
+      micros[round] = roundNanos * nanosToMicrosPerCall;
+      nanos += roundNanos;
+    }
+    micros[0] = nanos * nanosToMicrosPerCall / options.rounds;
+    switch (options.average) {
+      case 0 -> world.broadcast(micros, 0);
+      case 1 -> world.allReduce(micros, ReduceOp.AVERAGE);
+      case 2 -> world.allReduce(micros, ReduceOp.MIN);
+      default -> world.allReduce(micros, ReduceOp.MAX);
+    }
+    return new Timing(
+        micros[0], Arrays.stream(micros).skip(1 + options.skippedRounds).boxed().toList());
+  }
+
+  /** Returns the nanoseconds that this rank took for some rounds. */
+  long run(int rounds) {
+    long start = System.nanoTime();
+    for (int round = 0; round < rounds; round++) {
+      start += round();
+    }
+    return System.nanoTime() - start;
+  }
+
+  /**
+   * Returns the nanoseconds that do not count. A method of its own is compiled by the warm-up's
+   * many calls, where a loop that is entered once would start in the interpreter.
+   */
+  private long round() {
+    for (int call = 0; call < options.callsPerRound; call++) {
+      trial.call(slices[nextSlice]);
+      nextSlice = nextSlice + 1 == slices.length ? 0 : nextSlice + 1;
+      if (options.blocking == BARRIER_AFTER_CALL) {
+        world.barrier();
+      }
+    }
+    if (options.blocking != BARRIER_AFTER_ROUND) {
+      return 0;
+    }
+    long start = System.nanoTime();
+    world.barrier();
+    return System.nanoTime() - start;
+  }
+}
