@@ -16,15 +16,15 @@ import java.lang.invoke.VarHandle;
  * <pre>
  *   channel:  | returns of side 0 | returns of side 1 | slot 0 | slot 1 | ...
  *   slot:     | header | tag | up to 48 bytes | a longer payload, from the next line on |
- *   header:   | sequence 48 | side 1 | released 5 | next slot 5 | gift 1 | inline 1 | kind 3 |
+ *   header:   | sequence 48 | side 1 | gifts taken 5 | next slot 5 | gift 1 | inline 1 | kind 3 |
  * </pre>
  *
  * <p>Only a slot's owner changes it. The header is stored last, with release, and polled with
  * acquire. Sequence and side do not repeat, so an old header is never taken for a new one.
  *
  * <p>A header says in which two slots the sender's next message may come: the one that it names, or
- * the <em>echo</em>, which is the slot of the next message that the sender releases. Ranks that
- * take turns always use the echo, and then a message costs one transfer of a cache line, not two.
+ * the <em>echo</em>, which is the slot of the next gift that the sender releases. Ranks that take
+ * turns always use the echo, and then a message costs one transfer of a cache line, not two.
  *
  * <p>A sender that is down to its reserve lends slots instead of giving them. The receiver returns
  * one by flipping its bit in its own returns word, with release.
@@ -39,7 +39,7 @@ final class SlotChannel extends Channel {
   private static final long INLINE = 1 << 3;
   private static final long GIFT = 1 << 4;
   private static final int NEXT_SHIFT = 5;
-  private static final int RELEASED_SHIFT = 10;
+  private static final int TAKEN_SHIFT = 10;
   private static final int SIDE_SHIFT = 15;
   private static final long SEQUENCE_STEP = 2L << SIDE_SHIFT;
 
@@ -74,13 +74,15 @@ final class SlotChannel extends Channel {
   private boolean awaitsEcho = true;
   private int claimedSlot = NO_SLOT;
   private int claimedBytes;
-  private int sent;
+  private int giftsSent;
 
-  /** The slots of the latest messages sent, by their numbers; none for one that was only lent. */
+  /**
+   * The slots last given, by number. Lent ones are left out, since any number may go unanswered.
+   */
   private final byte[] gifts = new byte[SLOTS];
 
   private long receiveSequence;
-  private int released;
+  private int giftsTaken;
   private int polledSlot;
   private long polledHeader;
 
@@ -141,7 +143,7 @@ final class SlotChannel extends Channel {
     boolean gives = owned > reserve;
     long header =
         sendSequence
-            | ((released & (SLOTS - 1)) << RELEASED_SHIFT)
+            | ((giftsTaken & (SLOTS - 1)) << TAKEN_SHIFT)
             | (namedSlot << NEXT_SHIFT)
             | (gives ? GIFT : 0)
             | inlineFlag(claimedBytes)
@@ -150,8 +152,10 @@ final class SlotChannel extends Channel {
     long at = slotAt(claimedSlot);
     slots.set(JAVA_LONG_UNALIGNED, at + TAG_AT, tag);
     LONG.setRelease(slots, at, header);
-    owned -= gives ? 1 : 0;
-    gifts[sent++ & (SLOTS - 1)] = (byte) (gives ? claimedSlot : NO_SLOT);
+    if (gives) {
+      owned--;
+      gifts[giftsSent++ & (SLOTS - 1)] = (byte) claimedSlot;
+    }
     sendSequence += SEQUENCE_STEP;
     claimedSlot = NO_SLOT;
     awaitsEcho = claimedBytes <= MAX_ECHOED_BYTES;
@@ -162,12 +166,11 @@ final class SlotChannel extends Channel {
   public long poll(int patience) {
     MemorySegment slots = Native.cast(memory);
     int named = (int) (lastHeader >>> NEXT_SHIFT) & (SLOTS - 1);
-    int echoed = (int) (lastHeader >>> RELEASED_SHIFT) & (SLOTS - 1);
-    int sentSince = (sent - echoed) & (SLOTS - 1);
-    int echo = sentSince == 0 || gifts[echoed] == NO_SLOT ? named : gifts[echoed];
+    int echoed = (int) (lastHeader >>> TAKEN_SHIFT) & (SLOTS - 1);
+    int sentSince = (giftsSent - echoed) & (SLOTS - 1);
+    int echo = sentSince == 0 ? named : gifts[echoed];
     // In an exchange of short messages this line is the next one written here. An atomic read
-    // brings
-    // it ready for that, where a plain one would share it with the peer.
+    // brings it ready for that, where a plain one would share it with the peer.
     boolean takesLine = sentSince == 2 && (lastHeader & INLINE) != 0;
     for (int left = patience; ; left -= LOOK_NANOS) {
       long header =
@@ -208,6 +211,7 @@ final class SlotChannel extends Channel {
       giveBack();
     } else {
       owned++;
+      giftsTaken++;
       if (awaitsEcho) {
         echoSlot = polledSlot;
       } else {
@@ -217,7 +221,6 @@ final class SlotChannel extends Channel {
     awaitsEcho = false;
     lastHeader = polledHeader;
     receiveSequence += SEQUENCE_STEP;
-    released++;
   }
 
   private void giveBack() {
