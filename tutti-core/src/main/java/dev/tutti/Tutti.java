@@ -1,12 +1,18 @@
 package dev.tutti;
 
+import dev.tutti.bootstrap.CallbackRendezvous;
+import dev.tutti.bootstrap.Launch;
+import dev.tutti.bootstrap.Rendezvous;
+import dev.tutti.bootstrap.RendezvousSource;
 import dev.tutti.config.Variables;
 import dev.tutti.runtime.Job;
 import dev.tutti.runtime.ThreadJob;
 import java.net.URI;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** Where a program joins its job. */
 public final class Tutti {
@@ -14,6 +20,13 @@ public final class Tutti {
   @FunctionalInterface
   public interface Body {
     void run(Communicator comm) throws Exception;
+  }
+
+  /** An all-gather that a program already has, such as Spark's or MPI's. */
+  @FunctionalInterface
+  public interface AllGather {
+    /** Gives the payload to all ranks, and returns all of theirs in order of rank. */
+    List<byte[]> allGather(byte[] payload) throws Exception;
   }
 
   private Tutti() {}
@@ -40,17 +53,23 @@ public final class Tutti {
   /** Explicit settings, each of which wins over the environment variable that it names. */
   public static final class Builder {
     private final Map<String, String> variables = new HashMap<>(System.getenv());
+    private RendezvousSource source = Launch::rendezvous;
 
     private Builder() {}
 
-    private Builder set(String name, Object value) {
-      variables.put(name, value.toString());
+    /**
+     * Sets any variable that Tutti reads, such as {@code TUTTI_SECRET}, to the value's text. An
+     * empty text unsets it.
+     */
+    public Builder set(String name, Object value) {
+      variables.put(
+          Objects.requireNonNull(name, "name"), Objects.requireNonNull(value, name).toString());
       return this;
     }
 
-    /** Sets {@code TUTTI_RANK}: this process's rank. */
+    /** Sets {@code TUTTI_RANK}: this process's rank, whatever a launcher says. */
     public Builder rank(int rank) {
-      return set("TUTTI_RANK", rank);
+      return set("TUTTI_RANK", rank).set("TUTTI_LAUNCHER", "");
     }
 
     /** Sets {@code TUTTI_SIZE}: the number of ranks. */
@@ -59,10 +78,22 @@ public final class Tutti {
     }
 
     /**
-     * Sets {@code TUTTI_RENDEZVOUS}: the {@code file:} URI of a directory for the ranks to meet in.
+     * Sets {@code TUTTI_RENDEZVOUS}: where the ranks meet. It is {@code tcp://HOST:PORT}, at which
+     * rank 0 listens, or the {@code file:} URI of a directory, or {@code env:/}.
      */
     public Builder rendezvous(URI place) {
       return set("TUTTI_RENDEZVOUS", place);
+    }
+
+    /**
+     * Has the ranks meet through the program's own all-gather, whatever the environment says.
+     * {@link #connect} calls it a few times on its own thread, equally often on every rank, with a
+     * few KiB at most. The callback has to bound its own wait.
+     */
+    public Builder bootstrap(int rank, int size, AllGather allGather) {
+      Rendezvous rendezvous = new CallbackRendezvous(rank, size, allGather);
+      source = (_, _) -> rendezvous;
+      return this;
     }
 
     /** Sets {@code TUTTI_TIMEOUT}: how long any wait may last. */
@@ -87,7 +118,7 @@ public final class Tutti {
 
     /** As {@link Tutti#connect}. */
     public Communicator connect() {
-      return Job.connect(variables);
+      return Job.connect(variables, source);
     }
 
     /** As {@link Tutti#runThreads}. */

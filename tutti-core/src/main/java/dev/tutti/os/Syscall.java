@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 enum Syscall {
   CLOSE(3, 57),
   MMAP(9, 222),
+  SENDTO(44, 206),
+  RECVFROM(45, 207),
   FTRUNCATE(77, 46),
   FUTEX(202, 98),
   FALLOCATE(285, 47),

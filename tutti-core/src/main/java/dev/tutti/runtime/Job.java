@@ -4,8 +4,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.tutti.Communicator;
 import dev.tutti.TuttiException;
-import dev.tutti.bootstrap.Launch;
 import dev.tutti.bootstrap.Rendezvous;
+import dev.tutti.bootstrap.RendezvousSource;
 import dev.tutti.config.Variables;
 import dev.tutti.memory.SharedHeap;
 import dev.tutti.os.Host;
@@ -45,10 +45,10 @@ public final class Job {
   }
 
   /** Joins the job that the variables describe. */
-  public static Communicator connect(Map<String, String> values) {
+  public static Communicator connect(Map<String, String> values, RendezvousSource source) {
     Variables variables = new Variables(values);
     Settings settings = Settings.of(variables);
-    try (Rendezvous rendezvous = Launch.rendezvous(variables, settings.timeout())) {
+    try (Rendezvous rendezvous = source.open(variables, settings.timeout())) {
       return join(settings, rendezvous).communicator();
     } catch (IOException e) {
       throw new TuttiException("Cannot join the job: " + e, e);
