@@ -17,6 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SlotChannelTest {
   private static final int[] SIZES = {0, 1, 8, 48, 49, 2048, 2049, 3072};
 
+  @SuppressWarnings("ArrayRecordComponent") // Messages are never compared.
   private record Message(byte[] payload, int kind, long tag) {}
 
   /** The messages from one end to another. */
