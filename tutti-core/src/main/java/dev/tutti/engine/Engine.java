@@ -9,7 +9,6 @@ import dev.tutti.control.Watchdog;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Advances one rank's calls on one group, for whichever thread has its {@link Turn}. Collectives
@@ -29,21 +28,21 @@ public final class Engine {
   /** Checking for a mismatch any sooner would only disturb a peer that is about to answer. */
   private static final long PATIENT_NANOS = 500_000;
 
-  private static final long MAX_NAP_NANOS = 2_000_000;
-  private static final long NO_LIMIT = Long.MAX_VALUE;
+  static final long NO_LIMIT = Long.MAX_VALUE;
 
   final Wiring wiring;
   final Execution execution;
   final Mailbox mailbox;
+  final Drivers drivers;
 
   private final Watchdog watchdog;
   private final Turn turn;
   private final Waiter waiter;
-  private final ProgressThread progressThread;
+
   private final Stall stall = new Stall();
   private final Chain<Request<?>> requests = new Chain<>();
   private final Queue<Request<?>> queued = new ArrayDeque<>();
-  private final AtomicInteger awaiters = new AtomicInteger();
+
   private final Wait collectivesAreDone = this::isFreeForCollective;
 
   /** Whether {@link #execution} holds a call: a blocking one, or else the first that is queued. */
@@ -52,8 +51,6 @@ public final class Engine {
   /** Read by the progress thread as a hint, without the turn. */
   private boolean hasRequests;
 
-  private volatile boolean drivenInBackground;
-
   public Engine(Wiring wiring) {
     this.wiring = wiring;
     watchdog = wiring.watchdog();
@@ -61,10 +58,10 @@ public final class Engine {
     mailbox = new Mailbox(wiring);
     turn = new Turn(this::wakeDriver);
     waiter = new Waiter(wiring.links().doorbell(), wiring.crowded());
-    progressThread = new ProgressThread(this, wiring.rank());
+    drivers = new Drivers(this, turn);
   }
 
-  private void wakeDriver() {
+  void wakeDriver() {
     try {
       wiring.links().doorbell().ring();
     } catch (IllegalStateException closedMeanwhile) {
@@ -144,13 +141,13 @@ public final class Engine {
       start.run();
       advance();
       if (hasRequests) {
-        progressThread.ensureRunning();
+        drivers.progressThread.ensureRunning();
       }
     } catch (RuntimeException | Error thrown) {
       abandon(thrown);
     }
     if (urgent && hasRequests) {
-      progressThread.hurry();
+      drivers.progressThread.hurry();
     }
   }
 
@@ -192,19 +189,25 @@ public final class Engine {
     return moved;
   }
 
+  /** As {@link #advance}, in a group that is still sound, noting any progress. */
+  boolean step() {
+    watchdog.check();
+    boolean moved = advance();
+    if (moved) {
+      waiter.reset();
+    }
+    return moved;
+  }
+
   /** The one wait loop. It returns when finished, or after {@code limitNanos}. */
-  private void drive(Wait finished, long timeoutNanos, long limitNanos, boolean background) {
+  void drive(Wait finished, long timeoutNanos, long limitNanos, boolean background) {
     long start = limitNanos == NO_LIMIT ? 0 : System.nanoTime();
     while (!finished.isOver()) {
-      watchdog.check();
-      if (advance()) {
-        waiter.reset();
-
-      } else if (!waiter.pause(background)) {
+      if (!step() && !waiter.pause(background)) {
         long spent = limitNanos == NO_LIMIT ? 0 : System.nanoTime() - start;
         rest(
             finished,
-            background ? watchedTimeoutNanos() : timeoutNanos,
+            Math.min(timeoutNanos, watchedTimeoutNanos()),
             limitNanos - spent,
             background);
       }
@@ -235,10 +238,11 @@ public final class Engine {
     waiter.sleep(Math.max(0, Math.min(limitNanos, timeoutNanos - stalledNanos)));
   }
 
-  private static RuntimeException interruption() {
+  static RuntimeException interruption() {
     return new CancellationException("its thread was interrupted while it waited");
   }
 
+  /** A request's deadline holds whichever thread drives. */
   private long watchedTimeoutNanos() {
     long least = NO_LIMIT;
     for (Request<?> request = requests.first(); request != null; request = request.next) {
@@ -247,87 +251,8 @@ public final class Engine {
     return least;
   }
 
-  /** Waits for a request from any thread, and drives the engine whenever it is free. */
-  void await(Request<?> request, long limitNanos) {
-    long start = limitNanos == NO_LIMIT ? 0 : System.nanoTime();
-    Wait finished = () -> request.isFinished() || turn.isWantedByCaller();
-    long left = limitNanos;
-    for (int tries = 0; !request.isFinished() && left >= 0; tries++) {
-      if (turn.tryToDrive()) {
-        driveAndRelease(finished, request.timeoutNanos, left, false);
-      } else {
-        awaitTurn(request, tries, left);
-      }
-      left = limitNanos == NO_LIMIT ? NO_LIMIT : limitNanos - (System.nanoTime() - start);
-    }
-  }
-
-  private void awaitTurn(Request<?> request, int tries, long limitNanos) {
-    if (Thread.currentThread().isInterrupted()) {
-      abort(interruption());
-    }
-    awaiters.incrementAndGet();
-    if (drivenInBackground) {
-      wakeDriver();
-      Turn.pause(tries);
-    } else {
-      request.nap(Math.min(limitNanos, Math.min(MAX_NAP_NANOS, 10_000L << Math.min(tries, 10))));
-    }
-    awaiters.decrementAndGet();
-  }
-
-  /** Advances once, if nobody else has the turn. */
-  void nudge() {
-    if (turn.tryToDrive()) {
-      driveAndRelease(() -> false, NO_LIMIT, 0, false);
-    }
-  }
-
-  void hurry() {
-    progressThread.hurry();
-  }
-
-  /** Drives until there is nothing to do or another thread wants to. Returns whether there was. */
-  boolean driveInBackground() {
-    if (!hasRequests) {
-      return false;
-    }
-    if (awaiters.get() == 0 && turn.tryToDrive()) {
-      drivenInBackground = true;
-      driveAndRelease(
-          () -> !hasRequests || turn.isWantedByCaller() || awaiters.get() > 0,
-          NO_LIMIT,
-          NO_LIMIT,
-          true);
-    }
-    return true;
-  }
-
-  private void driveAndRelease(
-      Wait finished, long timeoutNanos, long limitNanos, boolean background) {
-    try {
-      drive(finished, timeoutNanos, limitNanos, background);
-    } catch (RuntimeException | Error thrown) {
-      abandon(thrown);
-    } finally {
-      if (background) {
-        drivenInBackground = false;
-      }
-      turn.release();
-    }
-  }
-
-  /** Runs an action with the turn, provided that no request is under way. */
-  boolean runIfIdle(Runnable action) {
-    if (!turn.tryToDrive()) {
-      return false;
-    }
-    boolean idle = !hasRequests;
-    if (idle) {
-      action.run();
-    }
-    turn.release();
-    return idle;
+  boolean hasRequests() {
+    return hasRequests;
   }
 
   /** Fails the group from any thread. Whoever has the turn then fails the calls under way. */
@@ -355,7 +280,8 @@ public final class Engine {
     }
   }
 
-  private void abandon(Throwable thrown) {
+  /** Fails the group, and every call under way. */
+  void abandon(Throwable thrown) {
     watchdog.blame(thrown);
     execution.abandon();
     mailbox.abandon();
@@ -392,7 +318,7 @@ public final class Engine {
       }
     } finally {
       turn.close();
-      progressThread.hurry();
+      drivers.progressThread.hurry();
       execution.close();
       mailbox.close();
       release.run();

@@ -11,14 +11,14 @@ final class ProgressThread {
   private static final long NAP_NANOS = 1_000_000;
   private static final int IDLE_NAPS = 200;
 
-  private final Engine engine;
+  private final Drivers drivers;
   private final String name;
 
   /** Only the engine's holder sets it. */
   private volatile @Nullable Thread thread;
 
-  ProgressThread(Engine engine, int rank) {
-    this.engine = engine;
+  ProgressThread(Drivers drivers, int rank) {
+    this.drivers = drivers;
     name = "tutti-progress-" + rank;
   }
 
@@ -40,10 +40,10 @@ final class ProgressThread {
 
   private void run() {
     for (int idleNaps = 0; ; idleNaps++) {
-      if (engine.driveInBackground()) {
+      if (drivers.driveInBackground()) {
         idleNaps = 0;
-      } else if (engine.isClosed()
-          || (idleNaps >= IDLE_NAPS && engine.runIfIdle(() -> thread = null))) {
+      } else if (drivers.isClosed()
+          || (idleNaps >= IDLE_NAPS && drivers.runIfIdle(() -> thread = null))) {
         return;
       }
       Thread.interrupted(); // Nobody is owed an answer to one, and it would end every nap.

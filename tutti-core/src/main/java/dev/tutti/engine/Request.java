@@ -117,7 +117,7 @@ final class Request<T> extends Chain.Link<Request<?>> implements ResultWork<T> {
   public boolean isDone() {
     if (!done) {
       watch();
-      engine.nudge();
+      engine.drivers.nudge();
     }
     return done;
   }
@@ -136,7 +136,7 @@ final class Request<T> extends Chain.Link<Request<?>> implements ResultWork<T> {
   private boolean await(long limitNanos) {
     if (!done) {
       watch();
-      engine.await(this, limitNanos);
+      engine.drivers.await(this, limitNanos);
       if (!done) {
         return false;
       }
@@ -164,7 +164,7 @@ final class Request<T> extends Chain.Link<Request<?>> implements ResultWork<T> {
     if (done) {
       settle(waiting);
     } else {
-      engine.hurry();
+      engine.drivers.progressThread.hurry();
     }
     return waiting.copy();
   }
