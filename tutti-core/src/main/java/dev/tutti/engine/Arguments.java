@@ -262,7 +262,8 @@ final class Arguments {
     if ((peer < 0 || peer >= ranks) && !special) {
       throw bad("%s is %d, but the ranks are 0 to %d", sends ? "to" : "from", peer, ranks - 1);
     }
-    if (tag < 0 && (sends || tag != Communicator.ANY_TAG)) {
+    boolean mayBeAny = !sends || peer == Communicator.NO_RANK;
+    if (tag < 0 && !(mayBeAny && tag == Communicator.ANY_TAG)) {
       throw bad("tag is %d, but must be 0 or more", tag);
     }
   }

@@ -48,7 +48,7 @@ public final class MessageCalls {
     engine.enter();
     try {
       try {
-        bind(send, data, to, to == Communicator.NO_RANK ? 0 : tag);
+        bind(send, data, to, tag);
         bind(receive, into, from, tag);
         checkApart(send, receive);
       } catch (IllegalArgumentException bad) {
@@ -125,6 +125,14 @@ public final class MessageCalls {
       statuses[index] = known;
     }
     return known;
+  }
+
+  /** Returns what a user's batch holds now. */
+  public List<Batch.Entry> entriesOf(@Nullable Batch batch) {
+    if (batch == null) {
+      throw Arguments.named("exchange", engine.wiring.rank(), Arguments.bad("batch is null"));
+    }
+    return batch.entries();
   }
 
   /** Runs a batch, blocking. */

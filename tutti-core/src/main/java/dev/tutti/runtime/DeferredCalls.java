@@ -71,7 +71,8 @@ abstract class DeferredCalls<H> implements Collectives<H> {
   }
 
   final Operation<List<Status>> checkExchange(Batch batch) {
-    return group.messages.prepare("exchange", batch.entries(), statuses -> statuses);
+    return group.messages.prepare(
+        "exchange", group.messages.entriesOf(batch), statuses -> statuses);
   }
 
   public H send(Span data, int to, int tag) {

@@ -222,7 +222,7 @@ final class GroupView implements Communicator {
 
   @Override
   public List<Status> exchange(Batch batch) {
-    return group.messages.exchange(batch.entries(), timeoutNanos);
+    return group.messages.exchange(group.messages.entriesOf(batch), timeoutNanos);
   }
 
   @Override

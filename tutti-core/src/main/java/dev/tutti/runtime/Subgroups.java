@@ -9,6 +9,7 @@ import dev.tutti.engine.CollectiveCalls.Spec;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Works out the members of a group that is formed from another. */
 final class Subgroups {
@@ -46,7 +47,10 @@ final class Subgroups {
   }
 
   /** Returns a copy of a list of ranks that is fit to be a group with this rank in it. */
-  static int[] checked(Group parent, int[] ranks) {
+  static int[] checked(Group parent, int @Nullable [] ranks) {
+    if (ranks == null) {
+      throw new IllegalArgumentException("subgroup on rank " + parent.rank + ": ranks is null");
+    }
     int[] members = ranks.clone();
     BitSet seen = new BitSet();
     for (int member : members) {
