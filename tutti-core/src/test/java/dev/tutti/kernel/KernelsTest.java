@@ -1,0 +1,98 @@
+package dev.tutti.kernel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tutti.DataType;
+import dev.tutti.ReduceOp;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.List;
+import java.util.Random;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Vector kernels agree bit for bit with the scalar ones, and write nothing else. */
+class KernelsTest {
+  /** Above two of the widest vectors, a tail and an offset. */
+  private static final int BYTES = 256;
+
+  private static final int MAX_LENGTH_BYTES = 160;
+  private static final long[] EDGES = {
+    0, -1, Long.MIN_VALUE, Long.MAX_VALUE, 0x7ff0L << 48, 0xfff0L << 48, 0x7f800000_80000000L, 1
+  };
+
+  private final Random random = new Random(1);
+
+  @ParameterizedTest
+  @EnumSource(
+      names = {"FLOAT16", "BFLOAT16"},
+      mode = EnumSource.Mode.EXCLUDE)
+  void everyOperatorOnNativeMemory(DataType type) {
+    for (ReduceOp op : ReduceOp.BUILT_IN) {
+      if (op.supports(type) && !op.equals(ReduceOp.AVERAGE)) {
+        compare(type, op, Arena.ofAuto().allocate(BYTES, 64));
+      }
+    }
+  }
+
+  @Test
+  void everyClassOfMemory() {
+    compare(DataType.FLOAT32, ReduceOp.SUM, new float[BYTES / 4]);
+    compare(DataType.FLOAT64, ReduceOp.MIN, new double[BYTES / 8]);
+    compare(DataType.INT32, ReduceOp.PRODUCT, new int[BYTES / 4]);
+    compare(DataType.INT64, ReduceOp.MAX, new long[BYTES / 8]);
+    for (MemorySegment heap :
+        List.of(
+            MemorySegment.ofArray(new byte[BYTES]),
+            MemorySegment.ofArray(new short[BYTES / 2]),
+            MemorySegment.ofArray(new char[BYTES / 2]),
+            MemorySegment.ofArray(new int[BYTES / 4]),
+            MemorySegment.ofArray(new float[BYTES / 4]),
+            MemorySegment.ofArray(new long[BYTES / 8]),
+            MemorySegment.ofArray(new double[BYTES / 8]))) {
+      compare(DataType.UINT8, ReduceOp.MAX, heap);
+      compare(DataType.FLOAT64, ReduceOp.SUM, heap);
+    }
+  }
+
+  private void compare(DataType type, ReduceOp op, Object home) {
+    assertThat(Kernels.BEST.usesVectors()).isTrue();
+    Kernel vector = Kernels.BEST.findExact(type, op, home);
+    Kernel scalar = Kernels.SCALAR.findExact(type, op, home);
+    for (int bytes = 0; bytes <= MAX_LENGTH_BYTES; bytes += type.bytes()) {
+      for (int at = 0; at < 64; at += type.bytes() == 1 ? 7 : type.bytes()) {
+        long seed = random.nextLong();
+        assertThat(outcome(vector, home, at, bytes, seed))
+            .as("%s %s in %s: %d bytes at %d", op, type, home.getClass(), bytes, at)
+            .isEqualTo(outcome(scalar, home, at, bytes, seed));
+      }
+    }
+  }
+
+  /** Combines random operands in place, in one of the two ways, and returns all the memory. */
+  private static byte[][] outcome(Kernel kernel, Object home, int at, int bytes, long seed) {
+    SplittableRandom random = new SplittableRandom(seed);
+    MemorySegment own = Template.view(home.getClass(), home);
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment other = arena.allocate(2 * BYTES, 64);
+      for (MemorySegment memory : List.of(own, other)) {
+        for (int index = 0; index < BYTES / Long.BYTES; index++) {
+          long bits =
+              random.nextBoolean() ? random.nextLong() : EDGES[random.nextInt(EDGES.length)];
+          memory.setAtIndex(ValueLayout.JAVA_LONG_UNALIGNED, index, bits);
+        }
+      }
+      if (random.nextBoolean()) {
+        kernel.combine(home, at, other, 64 - at, home, at, bytes);
+      } else {
+        kernel.combineTwice(home, at, other, 64 - at, home, at, other, BYTES + at, bytes);
+      }
+      return new byte[][] {
+        own.toArray(ValueLayout.JAVA_BYTE), other.toArray(ValueLayout.JAVA_BYTE)
+      };
+    }
+  }
+}
