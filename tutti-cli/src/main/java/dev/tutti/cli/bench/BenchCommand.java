@@ -9,22 +9,42 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Stack;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.IParameterPreprocessor;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
-import picocli.CommandLine.Unmatched;
 
 /**
  * {@code tutti bench}. Its many flags are parsed only once it is called, so that building their
  * model does not delay {@code tutti run}.
  */
-@Command(name = "bench", description = "Time and check a collective, as nccl-tests does.")
+@Command(
+    name = "bench",
+    description = "Time and check a collective, as nccl-tests does.",
+    preprocessor = BenchCommand.TakeAllArguments.class)
 public final class BenchCommand implements Callable<Integer> {
-  @Unmatched List<String> arguments = new ArrayList<>();
+  /** Does what {@code @Unmatched} would, whose annotation proxy costs every launch some time. */
+  static final class TakeAllArguments implements IParameterPreprocessor {
+    @Override
+    @SuppressWarnings("JdkObsolete") // picocli chose the Stack.
+    public boolean preprocess(
+        Stack<String> unread, CommandSpec spec, @Nullable ArgSpec none, Map<String, Object> info) {
+      ((BenchCommand) spec.userObject()).arguments.addAll(unread.reversed());
+      unread.clear();
+      return false;
+    }
+  }
+
+  private final List<String> arguments = new ArrayList<>();
 
   BenchCommand() {}
 
