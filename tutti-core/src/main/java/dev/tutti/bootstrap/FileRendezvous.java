@@ -1,40 +1,148 @@
 package dev.tutti.bootstrap;
 
+import dev.tutti.config.Variables;
+import dev.tutti.net.PrivateFiles;
+import dev.tutti.store.FileBackend;
+import dev.tutti.store.Patience;
+import java.io.File;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 
 /**
- * Ranks meet in a directory, where each leaves a file for each round. A rank's n-th use of the
- * directory meets the others' n-th, so a program may connect more than once.
+ * Ranks meet in a directory. Rank 0 makes a new room there for each meeting, and a rank believes
+ * only the ticket that bears its own new nonce, so nothing that an earlier meeting left can mislead
+ * it. It needs neither locks nor links.
+ *
+ * <pre>
+ * seat.r.nonce      rank r asks to be let in
+ * ticket.r.nonce    rank 0's answer: the room's number, and the size
+ * room.number/
+ *   0.r             rank r has come; only one process can make it
+ *   n.r             its payload in round n
+ *   left.r          it has gone; the last one removes the room
+ * </pre>
  */
-public final class FileRendezvous implements Rendezvous {
-  private static final long FIRST_NAP_NANOS = 100_000;
-  private static final long MAX_NAP_NANOS = 20_000_000;
+final class FileRendezvous implements Rendezvous {
+  private static final String SEAT = "seat.";
+  private static final String TICKET = "ticket.";
+  private static final String LEFT = "left.";
+  private static final int TICKET_BYTES = Long.BYTES + Integer.BYTES;
 
   private final Path directory;
   private final int rank;
   private final int size;
   private final Duration timeout;
-  private final int generation;
+  private final long nonce = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
+  private final Path room;
+  private final boolean isPrivate;
+
+  /** Rank 0's record of the seats that it has answered, by what follows the prefix. */
+  private final Set<String> invited = new HashSet<>();
+
   private int round;
 
-  public FileRendezvous(Path directory, int rank, int size, Duration timeout) throws IOException {
-    this.directory = Files.createDirectories(directory);
+  FileRendezvous(Path directory, int rank, int size, Duration timeout) throws IOException {
+    if (Files.isRegularFile(directory)) {
+      throw new IOException(directory + " is a file, but ranks need a directory to meet in");
+    }
+    this.directory = PrivateFiles.directory(directory);
     this.rank = rank;
     this.size = size;
     this.timeout = timeout;
-    int unused = 0;
-    while (!directory.resolve(unused + ".seat." + rank).toFile().createNewFile()) {
-      unused++;
+    Patience patience = new Patience(Variables.nanos(timeout));
+    room = rank == 0 ? PrivateFiles.directory(room(nonce)) : askForRoom(patience);
+    try {
+      Files.createFile(fileOf(rank));
+    } catch (FileAlreadyExistsException _) {
+      throw Refusals.duplicate(rank, directory);
     }
-    generation = unused;
+    isPrivate =
+        PrivateFiles.hasModes(directory)
+            && PrivateFiles.isClosedToOthers(directory)
+            && Files.getOwner(directory).equals(Files.getOwner(fileOf(rank)));
+    awaitAll(patience);
+    for (String guest : invited) { // What is left of these, crashed attempts have left.
+      Files.deleteIfExists(directory.resolve(SEAT + guest));
+      Files.deleteIfExists(directory.resolve(TICKET + guest));
+    }
+  }
+
+  private Path askForRoom(Patience patience) throws IOException {
+    String guest = rank + "." + nonce;
+    Path seat = Files.createFile(directory.resolve(SEAT + guest));
+    Path ticket = directory.resolve(TICKET + guest);
+    try {
+      while (!Files.exists(ticket)) {
+        if (!Files.exists(seat) && Files.exists(directory)) { // Rank 0 has a full room.
+          throw Refusals.duplicate(rank, directory);
+        } else if (!patience.nap()) {
+          throw Rendezvous.absence(rank, unseated(), timeout, directory.toString());
+        }
+        FileBackend.refresh(directory);
+      }
+      if (Files.size(ticket) != TICKET_BYTES) {
+        throw new IOException(ticket + " is not from this version of Tutti");
+      }
+      ByteBuffer answer = ByteBuffer.wrap(Files.readAllBytes(ticket));
+      Path found = room(answer.getLong());
+      int hostSize = answer.getInt();
+      if (hostSize != size) {
+        throw Refusals.otherSize(rank, size, hostSize, directory);
+      }
+      return found;
+    } finally {
+      Files.deleteIfExists(seat);
+      Files.deleteIfExists(ticket);
+    }
+  }
+
+  /** Returns rank 0, and the ranks that have not asked it for a ticket. */
+  private int[] unseated() throws IOException {
+    Set<Integer> seated = new HashSet<>();
+    for (String guest : guests()) {
+      seated.add(rankOf(guest));
+    }
+    return IntStream.range(0, size).filter(each -> !seated.contains(each)).toArray();
+  }
+
+  /** Answers new seats. That of a rank which is in the room already is for the next meeting. */
+  private void invite() throws IOException {
+    for (String guest : guests()) {
+      if (!Files.exists(fileOf(rankOf(guest))) && invited.add(guest)) {
+        byte[] ticket = ByteBuffer.allocate(TICKET_BYTES).putLong(nonce).putInt(size).array();
+        publish(ticket, directory.resolve(TICKET + guest));
+      }
+    }
+  }
+
+  private List<String> guests() throws IOException {
+    List<String> guests = new ArrayList<>();
+    for (String name : names(directory)) {
+      if (name.startsWith(SEAT) && rankOf(name.substring(SEAT.length())) > 0) {
+        guests.add(name.substring(SEAT.length()));
+      }
+    }
+    return guests;
+  }
+
+  /** Returns -1 for a name that no rank made. */
+  private static int rankOf(String guest) {
+    try {
+      return Integer.parseInt(guest, 0, Math.max(0, guest.indexOf('.')), 10);
+    } catch (NumberFormatException _) {
+      return -1;
+    }
   }
 
   @Override
@@ -50,28 +158,82 @@ public final class FileRendezvous implements Rendezvous {
   @Override
   public List<byte[]> allGather(byte[] payload) throws IOException {
     round++;
-    Path draft = Files.write(directory.resolve(generation + ".draft." + rank), payload);
-    Files.move(draft, fileOf(rank), StandardCopyOption.ATOMIC_MOVE);
-    long start = System.nanoTime();
+    publish(payload, fileOf(rank));
+    awaitAll(new Patience(Variables.nanos(timeout)));
     List<byte[]> payloads = new ArrayList<>();
-    while (payloads.size() < size) {
-      long waited = System.nanoTime() - start;
-      if (Files.exists(fileOf(payloads.size()))) {
-        payloads.add(Files.readAllBytes(fileOf(payloads.size())));
-      } else if (waited >= timeout.toNanos()) {
-        int[] absent =
-            IntStream.range(0, size).filter(each -> !Files.exists(fileOf(each))).toArray();
-        throw Rendezvous.absence(rank, absent, timeout, directory.toString());
-      } else if (Thread.currentThread().isInterrupted()) {
-        throw new IOException("interrupted");
-      } else {
-        LockSupport.parkNanos(Math.clamp(waited / 16, FIRST_NAP_NANOS, MAX_NAP_NANOS));
-      }
+    for (int each = 0; each < size; each++) {
+      payloads.add(Files.readAllBytes(fileOf(each)));
     }
     return payloads;
   }
 
+  private void awaitAll(Patience patience) throws IOException {
+    int present = 0;
+    while (present < size) {
+      if (Files.exists(fileOf(present))) {
+        present++;
+        continue;
+      }
+      if (rank == 0 && round == 0) {
+        invite();
+      }
+      if (!patience.nap()) {
+        int[] absent =
+            IntStream.range(0, size).filter(each -> !Files.exists(fileOf(each))).toArray();
+        if (absent.length > 0) {
+          throw Rendezvous.absence(rank, absent, timeout, directory.toString());
+        }
+      }
+      FileBackend.refresh(room);
+    }
+  }
+
+  private void publish(byte[] bytes, Path file) throws IOException {
+    Path draft = room.resolve("draft." + rank);
+    Files.write(Files.createFile(draft, PrivateFiles.fileMode(draft)), bytes);
+    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  @Override
+  public boolean isPrivate() {
+    return isPrivate;
+  }
+
+  /** Tidies up as far as it can: a file that stays behind harms nobody. */
+  @Override
+  public void close() {
+    try {
+      Files.createFile(room.resolve(LEFT + rank));
+      String[] names = names(room);
+      int gone = 0;
+      for (String name : names) {
+        gone += name.startsWith(LEFT) ? 1 : 0;
+      }
+      if (gone == size) {
+        for (String name : names) {
+          Files.deleteIfExists(room.resolve(name));
+        }
+        Files.deleteIfExists(room);
+      }
+    } catch (IOException _) {
+      // Another rank or the launcher is removing it too.
+    }
+  }
+
+  /** Uses {@link File}, since streams would cost a new JVM more than the whole meeting. */
+  private static String[] names(Path directory) throws IOException {
+    String[] names = directory.toFile().list();
+    if (names == null) {
+      throw new IOException("Cannot list " + directory);
+    }
+    return names;
+  }
+
+  private Path room(long number) {
+    return directory.resolve("room." + number);
+  }
+
   private Path fileOf(int member) {
-    return directory.resolve(generation + "." + round + "." + member);
+    return room.resolve(round + "." + member);
   }
 }
