@@ -72,7 +72,7 @@ public record MeetingPlace(Protocol protocol, String address) {
             name + " is missing. Ranks that meet by env:// need both MASTER_ADDR and MASTER_PORT.");
       }
     }
-    int port = variables.parse("MASTER_PORT", "", Endpoint::port);
+    int port = variables.parse("MASTER_PORT", "", LauncherAddress::port);
     String address = variables.parse("MASTER_ADDR", "", host -> tcp(host, port));
     if (!Protocol.TORCH_STORE.isOffered(variables)) {
       return new MeetingPlace(Protocol.TUTTI_STORE, address);
@@ -104,10 +104,18 @@ public record MeetingPlace(Protocol protocol, String address) {
       case PMIX -> LauncherRendezvous.open(launch, timeout, () -> new PmixStore(variables));
       case TORCH_STORE ->
           TorchRendezvous.open(
-              Endpoint.parse(address), rank, launch.size().orElseThrow(), variables, timeout);
+              LauncherAddress.parse(address),
+              rank,
+              launch.size().orElseThrow(),
+              variables,
+              timeout);
       case TUTTI_STORE ->
           StoreRendezvous.open(
-              URI.create(address), rank, launch.size().orElseThrow(), variables, timeout);
+              URI.create(address),
+              rank,
+              launch.size().orElseThrow(),
+              launch.launcher() == Launcher.SLURM ? SlurmStep.withJobName(variables) : variables,
+              timeout);
     };
   }
 

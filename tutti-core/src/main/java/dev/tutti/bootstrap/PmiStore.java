@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.tutti.config.Variables;
 import dev.tutti.os.InheritedSocket;
+import dev.tutti.store.Patience;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -59,7 +60,10 @@ final class PmiStore implements LauncherStore {
 
   static PmiStore onPort(Variables variables, Duration timeout) throws IOException {
     int id = variables.parse("PMI_ID", "", Variables::wholeNumber);
-    Socket socket = variables.parse("PMI_PORT", "", Endpoint::parse).connect(new Patience(timeout));
+    Socket socket =
+        variables
+            .parse("PMI_PORT", "", LauncherAddress::parse)
+            .connect(new Patience(timeout.toNanos()));
     try {
       Wire wire = new Wire(socket.getInputStream(), socket.getOutputStream());
       wire.ask("initack pmiid=" + id, "initack");

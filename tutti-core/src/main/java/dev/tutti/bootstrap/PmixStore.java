@@ -2,6 +2,7 @@ package dev.tutti.bootstrap;
 
 import dev.tutti.config.Variables;
 import dev.tutti.os.Pmix;
+import dev.tutti.store.Patience;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -79,9 +80,9 @@ final class PmixStore implements LauncherStore {
           };
       callers.add(Thread.ofPlatform().name("tutti-roll-call").daemon().start(call));
     }
-    Patience patience = new Patience(ROLL_CALL);
+    Patience patience = new Patience(ROLL_CALL.toNanos());
     for (Thread caller : callers) {
-      caller.join(patience.millisLeft());
+      caller.join(Duration.ofNanos(patience.remainingNanos()));
     }
     return IntStream.range(0, size).filter(each -> !present.contains(each)).toArray();
   }

@@ -1,6 +1,8 @@
 package dev.tutti.bootstrap;
 
 import dev.tutti.config.Variables;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -52,5 +54,16 @@ final class SlurmStep {
     long job = variables.parse("SLURM_JOB_ID", "", Long::parseLong);
     long step = variables.parse("SLURM_STEP_ID", "", Long::parseLong);
     return FIRST_PORT + Math.floorMod(job * PORTS_PER_JOB + step, PORTS);
+  }
+
+  /** Names the job after the step, so that two steps whose ports do collide never mix. */
+  static Variables withJobName(Variables variables) {
+    if (variables.has("TUTTI_JOB")) {
+      return variables;
+    }
+    Map<String, String> values = new HashMap<>(variables.values());
+    values.put(
+        "TUTTI_JOB", "slurm-" + values.get("SLURM_JOB_ID") + "." + values.get("SLURM_STEP_ID"));
+    return new Variables(values);
   }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tutti.TuttiTimeoutException;
 import dev.tutti.config.Variables;
 import dev.tutti.os.Host;
+import dev.tutti.store.Patience;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -22,7 +23,7 @@ import java.util.stream.IntStream;
  * {@code hello/RANK}, and rank 0 answers at {@code welcome/TOKEN}, where nothing stale can be.
  */
 final class TorchRendezvous implements Rendezvous {
-  private final Endpoint endpoint;
+  private final LauncherAddress address;
   private final TorchStore store;
   private final int rank;
   private final int size;
@@ -31,8 +32,8 @@ final class TorchRendezvous implements Rendezvous {
   private int round;
 
   private TorchRendezvous(
-      Endpoint endpoint, TorchStore store, int rank, int size, Duration timeout) {
-    this.endpoint = endpoint;
+      LauncherAddress address, TorchStore store, int rank, int size, Duration timeout) {
+    this.address = address;
     this.store = store;
     this.rank = rank;
     this.size = size;
@@ -40,14 +41,14 @@ final class TorchRendezvous implements Rendezvous {
   }
 
   static Rendezvous open(
-      Endpoint endpoint, int rank, int size, Variables variables, Duration timeout)
+      LauncherAddress address, int rank, int size, Variables variables, Duration timeout)
       throws IOException {
     String prefix = "/tutti/" + variables.get("TORCHELASTIC_RUN_ID").orElse("none") + "/";
     try {
-      TorchStore store = new TorchStore(endpoint.connect(new Patience(timeout)), prefix);
-      return new TorchRendezvous(endpoint, store, rank, size, timeout);
+      TorchStore store = new TorchStore(address.connect(new Patience(timeout.toNanos())), prefix);
+      return new TorchRendezvous(address, store, rank, size, timeout);
     } catch (SocketTimeoutException e) {
-      throw silence(endpoint, rank, timeout, e);
+      throw silence(address, rank, timeout, e);
     }
   }
 
@@ -68,7 +69,7 @@ final class TorchRendezvous implements Rendezvous {
 
   @Override
   public List<byte[]> allGather(byte[] payload) throws IOException {
-    Patience patience = new Patience(timeout);
+    Patience patience = new Patience(timeout.toNanos());
     try {
       if (++round == 1) {
         generation = rank == 0 ? Host.uniqueToken() : awaitWelcome(patience);
@@ -82,15 +83,15 @@ final class TorchRendezvous implements Rendezvous {
         if (!patience.nap()) {
           int[] absent = absent(patience);
           if (absent.length > 0) {
-            throw Rendezvous.absence(rank, absent, timeout, place(endpoint));
+            throw Rendezvous.absence(rank, absent, timeout, place(address));
           }
         }
       }
       return store.getAll(keys, patience);
     } catch (SocketTimeoutException e) {
-      throw silence(endpoint, rank, timeout, e);
+      throw silence(address, rank, timeout, e);
     } catch (EOFException e) {
-      throw new IOException(place(endpoint) + " hung up", e);
+      throw new IOException(place(address) + " hung up", e);
     }
   }
 
@@ -103,7 +104,7 @@ final class TorchRendezvous implements Rendezvous {
         return answer.get();
       }
       if (!patience.nap()) {
-        throw Rendezvous.absence(rank, new int[] {0}, timeout, place(endpoint));
+        throw Rendezvous.absence(rank, new int[] {0}, timeout, place(address));
       }
     }
   }
@@ -138,15 +139,15 @@ final class TorchRendezvous implements Rendezvous {
     return generation + "/" + round + "/" + member;
   }
 
-  private static String place(Endpoint endpoint) {
-    return "torchrun's store on " + endpoint;
+  private static String place(LauncherAddress address) {
+    return "torchrun's store on " + address;
   }
 
   private static TuttiTimeoutException silence(
-      Endpoint endpoint, int rank, Duration timeout, SocketTimeoutException cause) {
+      LauncherAddress address, int rank, Duration timeout, SocketTimeoutException cause) {
     return new TuttiTimeoutException(
         "Rank %d waited %d ms for an answer from %s (%s). Check MASTER_ADDR and MASTER_PORT, and that torchrun is running there."
-            .formatted(rank, timeout.toMillis(), place(endpoint), cause.getMessage()),
+            .formatted(rank, timeout.toMillis(), place(address), cause.getMessage()),
         new int[0]);
   }
 

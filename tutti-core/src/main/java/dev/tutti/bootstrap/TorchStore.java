@@ -1,7 +1,9 @@
 package dev.tutti.bootstrap;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.tutti.store.Patience;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
@@ -80,7 +82,8 @@ final class TorchStore implements Closeable {
     addLength(keys.size());
     keys.forEach(this::addKey);
     send();
-    socket.setSoTimeout(Math.max(patience.millisLeft(), MIN_REPLY_MILLIS));
+    long millis = NANOSECONDS.toMillis(patience.remainingNanos());
+    socket.setSoTimeout(Math.clamp(millis, MIN_REPLY_MILLIS, Integer.MAX_VALUE));
   }
 
   private void addKey(String key) {

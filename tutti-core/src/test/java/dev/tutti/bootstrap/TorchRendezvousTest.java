@@ -56,8 +56,8 @@ class TorchRendezvousTest {
   }
 
   private Rendezvous open(Duration timeout) throws IOException {
-    Endpoint endpoint =
-        new Endpoint(server.getInetAddress().getHostAddress(), server.getLocalPort());
-    return TorchRendezvous.open(endpoint, 0, 2, new Variables(Map.of()), timeout);
+    LauncherAddress address =
+        new LauncherAddress(server.getInetAddress().getHostAddress(), server.getLocalPort());
+    return TorchRendezvous.open(address, 0, 2, new Variables(Map.of()), timeout);
   }
 }

@@ -1,6 +1,9 @@
 package dev.tutti.bootstrap;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.tutti.config.Variables;
+import dev.tutti.store.Patience;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -9,17 +12,17 @@ import java.net.SocketTimeoutException;
 import java.nio.channels.SocketChannel;
 
 /** Where a launcher listens. Unlike a URI's, the host's name may hold an underscore. */
-record Endpoint(String host, int port) {
+record LauncherAddress(String host, int port) {
   /** Gives a host's other addresses their turn, if one swallows packets. */
   private static final int MAX_ATTEMPT_MILLIS = 5_000;
 
   /** Parses {@code HOST:PORT}, with or without {@code tcp://} in front. */
-  static Endpoint parse(String text) {
+  static LauncherAddress parse(String text) {
     int colon = text.lastIndexOf(':');
     if (colon < 1) {
       throw new IllegalArgumentException("it must be HOST:PORT");
     }
-    return new Endpoint(
+    return new LauncherAddress(
         text.substring(0, colon).replaceFirst("^tcp://", ""), port(text.substring(colon + 1)));
   }
 
@@ -40,7 +43,7 @@ record Endpoint(String host, int port) {
       try {
         return connectToAny(InetAddress.getAllByName(host), patience);
       } catch (IOException e) {
-        if (!patience.nap()) {
+        if (!patience.napForServer()) {
           throw new SocketTimeoutException("cannot reach " + this + ": " + e);
         }
       }
@@ -54,7 +57,7 @@ record Endpoint(String host, int port) {
         socket.setTcpNoDelay(true);
         socket.connect(
             new InetSocketAddress(addresses[each], port),
-            Math.min(patience.millisLeft(), MAX_ATTEMPT_MILLIS));
+            Math.clamp(NANOSECONDS.toMillis(patience.remainingNanos()), 1, MAX_ATTEMPT_MILLIS));
         return socket;
       } catch (IOException e) {
         socket.close();
