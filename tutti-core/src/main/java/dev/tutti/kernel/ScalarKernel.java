@@ -31,11 +31,9 @@ final class ScalarKernel extends Kernel {
       Object out,
       long outAt,
       int bytes) {
-    MemorySegment a = Template.view(HOME, left);
     MemorySegment b = Native.cast(right);
-    MemorySegment c = Template.view(HOME, out);
     for (long i = 0; Loops.below(i, bytes); i += WIDTH) {
-      store(c, outAt + i, apply(load(a, leftAt + i), load(b, rightAt + i)));
+      storeAtHome(out, outAt + i, apply(loadAtHome(left, leftAt + i), load(b, rightAt + i)));
     }
   }
 
@@ -51,7 +49,10 @@ final class ScalarKernel extends Kernel {
       long copyAt,
       int bytes) {
     combine(left, leftAt, right, rightAt, out, outAt, bytes);
-    MemorySegment.copy(Template.view(HOME, out), outAt, Native.cast(copy), copyAt, bytes);
+    MemorySegment d = Native.cast(copy);
+    for (long i = 0; Loops.below(i, bytes); i += WIDTH) {
+      store(d, copyAt + i, loadAtHome(out, outAt + i));
+    }
   }
 
   private static long apply(long a, long b) {
@@ -103,6 +104,35 @@ final class ScalarKernel extends Kernel {
       return a & b;
     }
     return OP == ReduceOp.BIT_OR ? a | b : a ^ b;
+  }
+
+  private static long loadAtHome(Object from, long at) {
+    if (!HOME.isArray()) {
+      return load(Template.view(HOME, from), at);
+    }
+    int index = (int) (at / WIDTH);
+    if (TYPE == DataType.FLOAT32) {
+      return Float.floatToRawIntBits(((float[]) from)[index]);
+    }
+    if (TYPE == DataType.FLOAT64) {
+      return Double.doubleToRawLongBits(((double[]) from)[index]);
+    }
+    return TYPE == DataType.INT32 ? ((int[]) from)[index] : ((long[]) from)[index];
+  }
+
+  private static void storeAtHome(Object to, long at, long bits) {
+    int index = (int) (at / WIDTH);
+    if (!HOME.isArray()) {
+      store(Template.view(HOME, to), at, bits);
+    } else if (TYPE == DataType.FLOAT32) {
+      ((float[]) to)[index] = Float.intBitsToFloat((int) bits);
+    } else if (TYPE == DataType.FLOAT64) {
+      ((double[]) to)[index] = Double.longBitsToDouble(bits);
+    } else if (TYPE == DataType.INT32) {
+      ((int[]) to)[index] = (int) bits;
+    } else {
+      ((long[]) to)[index] = bits;
+    }
   }
 
   private static long load(MemorySegment from, long at) {

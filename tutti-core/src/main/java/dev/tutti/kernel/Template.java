@@ -43,21 +43,12 @@ record Template(DataType type, ReduceOp op, Class<?> home, @Nullable Kernel scal
     }
   }
 
-  /** Views memory of a constant class. The JIT folds this to a cast, and allocates nothing. */
-  static MemorySegment view(Class<?> home, Object memory) {
-    return home.isArray() ? viewArray(home, memory) : (MemorySegment) home.cast(memory);
-  }
-
-  private static MemorySegment viewArray(Class<?> home, Object array) {
-    if (home == float[].class) {
-      return MemorySegment.ofArray((float[]) array);
-    }
-    if (home == double[].class) {
-      return MemorySegment.ofArray((double[]) array);
-    }
-    return home == int[].class
-        ? MemorySegment.ofArray((int[]) array)
-        : MemorySegment.ofArray((long[]) array);
+  /**
+   * Casts a segment to its constant class. Plain arrays are indexed instead: a view of one would be
+   * allocated on every call that C2 has not compiled, and on some that it has.
+   */
+  static MemorySegment view(Class<?> home, Object segment) {
+    return (MemorySegment) home.cast(segment);
   }
 
   boolean unsigned() {

@@ -9,9 +9,12 @@ import java.lang.invoke.MethodHandles;
 import java.nio.ByteOrder;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.IntVector;
+import jdk.incubator.vector.LongVector;
 import jdk.incubator.vector.Vector;
 import jdk.incubator.vector.VectorOperators;
 import jdk.incubator.vector.VectorSpecies;
+import org.jspecify.annotations.Nullable;
 
 /** The {@link Template} of the Vector API kernels. */
 final class VectorKernel extends Kernel {
@@ -21,6 +24,7 @@ final class VectorKernel extends Kernel {
   private static final VectorSpecies<Object> SPECIES = species();
   private static final VectorOperators.Binary OPERATOR = operator();
   private static final int STRIDE = SPECIES.vectorByteSize();
+  private static final int WIDTH_SHIFT = Integer.numberOfTrailingZeros(CASE.type().bytes());
   private static final ByteOrder ORDER = ByteOrder.nativeOrder();
   private static final boolean FLOATS = CASE.type().isFloatingPoint();
   private static final Vector<Object> NAN = nan();
@@ -35,7 +39,9 @@ final class VectorKernel extends Kernel {
       long outAt,
       int bytes) {
     int body = bytes & -STRIDE;
-    if (body > 0) {
+    if (body > 0 && HOME.isArray()) {
+      loopOnArrays(left, leftAt, right, rightAt, out, outAt, null, 0, body);
+    } else if (body > 0) {
       loop(left, leftAt, right, rightAt, out, outAt, body);
     }
     if (body < bytes) {
@@ -55,7 +61,9 @@ final class VectorKernel extends Kernel {
       long copyAt,
       int bytes) {
     int body = bytes & -STRIDE;
-    if (body > 0) {
+    if (body > 0 && HOME.isArray()) {
+      loopOnArrays(left, leftAt, right, rightAt, out, outAt, copy, copyAt, body);
+    } else if (body > 0) {
       loopTwice(left, leftAt, right, rightAt, out, outAt, copy, copyAt, body);
     }
     if (body < bytes) {
@@ -72,7 +80,7 @@ final class VectorKernel extends Kernel {
     }
   }
 
-  // The two loops spell out the same expression because a vector that crosses a call is boxed
+  // The loops spell out the same expression because a vector that crosses a call is boxed
   // whenever the JIT declines to inline it.
 
   private static void loop(
@@ -122,6 +130,43 @@ final class VectorKernel extends Kernel {
       }
       result.intoMemorySegment(c, outAt + i, ORDER);
       result.intoMemorySegment(d, copyAt + i, ORDER);
+    }
+  }
+
+  private static void loopOnArrays(
+      Object left,
+      long leftAt,
+      MemorySegment right,
+      long rightAt,
+      Object out,
+      long outAt,
+      @Nullable MemorySegment copy,
+      long copyAt,
+      int bytes) {
+    MemorySegment b = Native.cast(right);
+    MemorySegment d = copy == null ? null : Native.cast(copy);
+    for (long i = 0; Loops.below(i, bytes); i += STRIDE) {
+      Vector<Object> result =
+          SPECIES
+              .fromArray(left, (int) ((leftAt + i) >>> WIDTH_SHIFT))
+              .lanewise(OPERATOR, SPECIES.fromMemorySegment(b, rightAt + i, ORDER));
+      if (FLOATS) {
+        result = result.blend(NAN, result.compare(VectorOperators.NE, result));
+      }
+      Vector<?> lanes = result;
+      int index = (int) ((outAt + i) >>> WIDTH_SHIFT);
+      if (HOME == float[].class) {
+        ((FloatVector) lanes).intoArray((float[]) out, index);
+      } else if (HOME == double[].class) {
+        ((DoubleVector) lanes).intoArray((double[]) out, index);
+      } else if (HOME == int[].class) {
+        ((IntVector) lanes).intoArray((int[]) out, index);
+      } else {
+        ((LongVector) lanes).intoArray((long[]) out, index);
+      }
+      if (d != null) {
+        result.intoMemorySegment(d, copyAt + i, ORDER);
+      }
     }
   }
 

@@ -75,7 +75,14 @@ class KernelsTest {
   /** Combines random operands in place, in one of the two ways, and returns all the memory. */
   private static byte[][] outcome(Kernel kernel, Object home, int at, int bytes, long seed) {
     SplittableRandom random = new SplittableRandom(seed);
-    MemorySegment own = Template.view(home.getClass(), home);
+    MemorySegment own =
+        switch (home) {
+          case float[] array -> MemorySegment.ofArray(array);
+          case double[] array -> MemorySegment.ofArray(array);
+          case int[] array -> MemorySegment.ofArray(array);
+          case long[] array -> MemorySegment.ofArray(array);
+          default -> (MemorySegment) home;
+        };
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment other = arena.allocate(2 * BYTES, 64);
       for (MemorySegment memory : List.of(own, other)) {
