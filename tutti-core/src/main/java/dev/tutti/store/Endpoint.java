@@ -39,7 +39,7 @@ public final class Endpoint {
   private static final long FIRST_PASS_NANOS = 5_000_000_000L;
   private static final long LAST_PASS_NANOS = 100_000_000;
 
-  /** Enough that one comes round again only after the JVM has forgotten its answer. */
+  /** At one a second, each comes round again only after the JVM has forgotten its answer. */
   private static final int SPELLINGS = 64;
 
   private final String host;
@@ -113,11 +113,13 @@ public final class Endpoint {
   Wire reach(Patience patience) throws IOException {
     requirePort();
     long passNanos = FIRST_PASS_NANOS;
-    for (int pass = 0; ; pass++) {
+    long startNanos = System.nanoTime();
+    while (true) {
+      long second = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startNanos);
       // Even the last pass gets the time to find out what is wrong.
       long nanos = Math.clamp(patience.remainingNanos(), LAST_PASS_NANOS, passNanos);
       try {
-        return dial(lookUp(spelling(host, pass % SPELLINGS), nanos), nanos);
+        return dial(lookUp(spelling(host, (int) (second % SPELLINGS)), nanos), nanos);
       } catch (UnknownHostException | ConnectException | SocketTimeoutException e) {
         if (e instanceof SocketTimeoutException) {
           passNanos *= 2;
@@ -135,7 +137,7 @@ public final class Endpoint {
 
   /**
    * Returns a name with the case of some letters changed. The JVM remembers a failed look-up for 10
-   * seconds and a stale one for 30, but by exact spelling, whereas resolvers ignore case.
+   * seconds and a stale one for 30, but by exact spelling, whereas DNS ignores case.
    */
   static String spelling(String name, int variant) {
     char[] letters = name.toCharArray();
@@ -151,7 +153,7 @@ public final class Endpoint {
 
   /** Uses a thread, because the system's resolver heeds neither deadlines nor interrupts. */
   private List<InetSocketAddress> lookUp(String name, long nanos) throws IOException {
-    var lookUp = new FutureTask<>(() -> InetAddress.getAllByName(name));
+    var lookUp = new FutureTask<>(() -> resolve(name));
     Thread.ofPlatform().daemon().name("tutti-look-up").start(lookUp);
     try {
       return Arrays.stream(lookUp.get(nanos, TimeUnit.NANOSECONDS))
@@ -164,6 +166,14 @@ public final class Endpoint {
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("interrupted");
+    }
+  }
+
+  private InetAddress[] resolve(String spelling) throws UnknownHostException {
+    try {
+      return InetAddress.getAllByName(spelling);
+    } catch (UnknownHostException _) {
+      return InetAddress.getAllByName(host); // The resolver of jdk.net.hosts.file does mind case.
     }
   }
 
