@@ -23,6 +23,11 @@ record BruckAllGather() implements Algorithm {
   @Override
   public void write(ScheduleBuilder s) {
     s.copy(s.in(0), s.out(s.rank()));
+    shareOwnBlock(s);
+  }
+
+  /** Writes the all-gather of blocks that are already in place. */
+  static void shareOwnBlock(ScheduleBuilder s) {
     for (int held = 1; held < s.ranks(); held *= 2) {
       int pieces = Math.min(held, s.ranks() - held);
       for (int piece = 0; piece < pieces; piece++) {

@@ -47,6 +47,11 @@ record ChainScan(boolean inclusive) implements Algorithm {
   }
 
   @Override
+  public Order order() {
+    return Order.LEFT_TO_RIGHT;
+  }
+
+  @Override
   public Timing timing(int ranks) {
     return Timing.relayed(ranks - 1);
   }

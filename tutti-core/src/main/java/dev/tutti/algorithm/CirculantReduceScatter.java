@@ -25,23 +25,28 @@ record CirculantReduceScatter() implements Algorithm {
 
   @Override
   public void write(ScheduleBuilder s) {
+    reduceOwnBlock(s, s.out(0));
+  }
+
+  static void reduceOwnBlock(ScheduleBuilder s, Operand result) {
     Operand[] held = new Operand[s.ranks()];
     Arrays.setAll(held, distance -> s.in(s.ahead(distance)));
     if (s.ranks() == 1) {
-      s.copy(held[0], s.out(0));
+      s.copy(held[0], result);
     }
     for (int count = s.ranks(); count > 1; count = Math.ceilDiv(count, 2)) {
       int kept = Math.ceilDiv(count, 2);
       int pieces = count - kept;
       for (int piece = 0; piece < pieces; piece++) {
         Operand block = held[kept + piece];
-        s.copy(block, s.peer(s.ahead(kept)).piece(piece, pieces).asPartial(block.partial()));
+        Operand message = s.term(s.ahead(kept), block.partial()).piece(piece, pieces);
+        s.reduce(List.of(block), List.of(message), s.in(s.ahead(kept + piece)));
       }
       for (int piece = 0; piece < pieces; piece++) {
         boolean partial = held[kept + piece].partial();
-        Operand received = s.peer(s.ahead(-kept)).piece(piece, pieces).asPartial(partial);
-        Operand sum = kept == 1 ? s.out(0) : s.partial(piece);
-        s.reduce(List.of(received, held[piece]), sum);
+        Operand received = s.term(s.ahead(-kept), partial).piece(piece, pieces);
+        Operand sum = kept == 1 ? result : s.partial(piece);
+        s.reduce(List.of(received, held[piece]), List.of(sum), s.in(s.ahead(piece)));
         held[piece] = sum;
       }
     }
@@ -53,8 +58,8 @@ record CirculantReduceScatter() implements Algorithm {
   }
 
   @Override
-  public boolean suitsEveryOperator() {
-    return false;
+  public Order order() {
+    return Order.ANY;
   }
 
   @Override

@@ -26,14 +26,19 @@ record DirectReduceScatter() implements Algorithm {
   /** Writes the reduce-scatter, with this rank's reduced block going to the given targets. */
   static void reduceOwnBlock(ScheduleBuilder s, List<Operand> targets) {
     for (int distance = 1; distance < s.ranks(); distance++) {
-      s.copy(s.in(s.ahead(distance)), s.peer(s.ahead(distance)));
+      s.copy(s.in(s.ahead(distance)), s.term(s.ahead(distance), false));
     }
     s.fallBehind();
     List<Operand> sources = new ArrayList<>();
     for (int rank = 0; rank < s.ranks(); rank++) {
-      sources.add(rank == s.rank() ? s.in(rank) : s.peer(rank));
+      sources.add(rank == s.rank() ? s.in(rank) : s.term(rank, false));
     }
     s.reduce(sources, targets);
+  }
+
+  @Override
+  public Order order() {
+    return Order.LEFT_TO_RIGHT;
   }
 
   @Override

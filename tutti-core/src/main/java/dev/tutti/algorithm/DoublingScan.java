@@ -28,10 +28,10 @@ record DoublingScan(boolean inclusive) implements Algorithm {
     Operand withoutOwn = s.partial(1);
     for (int run = 1; run < s.ranks(); run *= 2) {
       if (s.rank() + run < s.ranks()) {
-        s.copy(withOwn, s.partialPeer(s.rank() + run));
+        s.copy(withOwn, s.term(s.rank() + run, true));
       }
       if (s.rank() >= run) {
-        Operand earlier = s.partialPeer(s.rank() - run);
+        Operand earlier = s.term(s.rank() - run, true);
         if (!inclusive) {
           s.copy(earlier, s.partial(2));
           earlier = s.partial(2);

@@ -1,7 +1,5 @@
 package dev.tutti.algorithm;
 
-import dev.tutti.schedule.Operand;
-import dev.tutti.schedule.ScheduleBuilder;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -44,13 +42,13 @@ record RankTree(int parent, Subtree own, List<Subtree> children) {
     }
   }
 
-  static RankTree of(ScheduleBuilder s, int radix) {
+  static RankTree of(int rank, int ranks, int root, int radix) {
     int parent = -1;
-    Subtree own = new Subtree(s.root(), 0, s.ranks());
-    while (own.top() != s.rank()) {
+    Subtree own = new Subtree(root, 0, ranks);
+    while (own.top() != rank) {
       parent = own.top();
       for (Subtree child : own.children(radix)) {
-        if (child.first() <= s.rank()) {
+        if (child.first() <= rank) {
           own = child;
         }
       }
@@ -69,31 +67,5 @@ record RankTree(int parent, Subtree own, List<Subtree> children) {
 
   boolean isRoot() {
     return parent < 0;
-  }
-
-  /** Returns a message to each child. */
-  List<Operand> down(ScheduleBuilder s) {
-    List<Operand> messages = new ArrayList<>();
-    for (Subtree child : children) {
-      messages.add(s.peer(child.top()));
-    }
-    return messages;
-  }
-
-  /** Returns this rank's input among what its children send up, in rank order. */
-  List<Operand> contributions(ScheduleBuilder s) {
-    List<Operand> sources = new ArrayList<>();
-    int lower = 0;
-    for (Subtree child : children) {
-      sources.add(s.peer(child.top()).asPartial(child.size() > 1));
-      lower += child.top() < own.top() ? 1 : 0;
-    }
-    sources.add(lower, s.in(0));
-    return sources;
-  }
-
-  /** Returns the message in which this subtree's contribution goes to the parent. */
-  Operand up(ScheduleBuilder s) {
-    return s.peer(parent).asPartial(own.size() > 1);
   }
 }

@@ -27,12 +27,13 @@ record RecursiveExchange(String name, int radix) implements Algorithm {
     int pairs = s.ranks() - players;
     boolean paired = s.rank() < 2 * pairs;
     if (paired && s.rank() % 2 == 0) {
-      s.copy(s.in(0), s.peer(s.rank() + 1));
+      s.copy(s.in(0), s.term(s.rank() + 1, false));
       s.copy(s.peer(s.rank() + 1), s.out(0));
       return;
     }
     int player = paired ? s.rank() / 2 : s.rank() - pairs;
-    List<Operand> sources = paired ? List.of(s.peer(s.rank() - 1), s.in(0)) : List.of(s.in(0));
+    List<Operand> sources =
+        paired ? List.of(s.term(s.rank() - 1, false), s.in(0)) : List.of(s.in(0));
     for (int stride = 1, size; stride < players; stride *= size) {
       size = Math.min(radix, players / stride);
       boolean partial = sources.size() > 1;
@@ -41,10 +42,10 @@ record RecursiveExchange(String name, int radix) implements Algorithm {
       List<Operand> team = new ArrayList<>();
       int first = player - player / stride % size * stride;
       for (int mate = first; mate < first + size * stride; mate += stride) {
-        Operand.Peer peer = s.peer(mate < pairs ? 2 * mate + 1 : mate + pairs);
-        team.add(mate == player ? own : peer.asPartial(stride > 1 || mate < pairs));
+        int peer = mate < pairs ? 2 * mate + 1 : mate + pairs;
+        team.add(mate == player ? own : s.term(peer, stride > 1 || mate < pairs));
         if (mate != player) {
-          targets.add(peer.asPartial(partial));
+          targets.add(s.term(peer, partial));
         }
       }
       if (partial) {
@@ -66,6 +67,11 @@ record RecursiveExchange(String name, int radix) implements Algorithm {
       power *= radix;
     }
     return (int) (ranks / power * power);
+  }
+
+  @Override
+  public Order order() {
+    return radix == Algorithms.UNLIMITED ? Order.LEFT_TO_RIGHT : Order.BY_RANK;
   }
 
   @Override

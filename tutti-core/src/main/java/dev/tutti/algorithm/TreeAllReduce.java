@@ -7,28 +7,34 @@ import dev.tutti.schedule.Timing;
 import java.util.List;
 
 /**
- * Reduces up a {@link RankTree} and broadcasts the result down it. With no data it is a barrier.
+ * Reduces up a {@link Tree} and broadcasts the result down it. With no data it is a barrier.
  *
  * <p>It takes 2 log p hops but only 2(p - 1) messages in all, the fewest possible, which pays when
  * ranks share cores.
  */
-record TreeAllReduce(String name, int radix) implements Algorithm {
+record TreeAllReduce(String name, Tree tree) implements Algorithm {
   @Override
   public void write(ScheduleBuilder s) {
-    RankTree tree = RankTree.of(s, radix);
-    List<Operand> targets = tree.down(s);
+    Tree.Node node = tree.node(s);
+    List<Operand> targets = node.down(s);
     targets.add(s.out(0));
-    if (tree.isRoot()) {
-      s.reduce(tree.contributions(s), targets);
+    if (node.isRoot()) {
+      s.reduce(node.terms(), targets);
     } else {
-      s.reduce(tree.contributions(s), tree.up(s));
-      s.copy(s.peer(tree.parent()), targets);
+      s.reduce(node.terms(), node.up(s));
+      s.copy(s.peer(node.parent()), targets);
     }
   }
 
   @Override
+  public Order order() {
+    return tree.order();
+  }
+
+  @Override
   public Timing timing(int ranks) {
-    int depth = RankTree.depth(ranks, radix);
-    return new Timing(2 * depth, depth, 2 * depth);
+    Timing oneWay = tree.timing(ranks);
+    return new Timing(2 * oneWay.rounds(), oneWay.rounds(), 2 * oneWay.rounds())
+        .withLocalRounds(2 * oneWay.localRounds());
   }
 }

@@ -5,19 +5,24 @@ import dev.tutti.schedule.ScheduleBuilder;
 import dev.tutti.schedule.Timing;
 
 /**
- * Streams partial results up a {@link RankTree}, in rank order.
+ * Streams partial results up a {@link Tree}.
  *
- * <p>It takes log p hops in the given radix, and each rank sends each byte once.
+ * <p>It takes log p hops in the tree's radix, and each rank sends each byte once.
  */
-record TreeReduce(String name, int radix) implements Algorithm {
+record TreeReduce(String name, Tree tree) implements Algorithm {
   @Override
   public void write(ScheduleBuilder s) {
-    RankTree tree = RankTree.of(s, radix);
-    s.reduce(tree.contributions(s), tree.isRoot() ? s.out(0) : tree.up(s));
+    Tree.Node node = tree.node(s);
+    s.reduce(node.terms(), node.isRoot() ? s.out(0) : node.up(s));
+  }
+
+  @Override
+  public Order order() {
+    return tree.order();
   }
 
   @Override
   public Timing timing(int ranks) {
-    return Timing.relayed(RankTree.depth(ranks, radix));
+    return tree.timing(ranks);
   }
 }

@@ -24,7 +24,7 @@ record TreeRelay(String name, int radix, boolean gathers) implements Algorithm {
 
   @Override
   public void write(ScheduleBuilder s) {
-    RankTree tree = RankTree.of(s, radix);
+    RankTree tree = RankTree.of(s.rank(), s.ranks(), s.root(), radix);
     Operand ownBlock = gathers ? s.in(0) : s.out(0);
     int next = tree.own().first();
     for (Subtree child : tree.children()) {

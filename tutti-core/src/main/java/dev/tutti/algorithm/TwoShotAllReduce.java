@@ -44,6 +44,11 @@ record TwoShotAllReduce() implements Algorithm {
   }
 
   @Override
+  public Order order() {
+    return Order.LEFT_TO_RIGHT;
+  }
+
+  @Override
   public Timing timing(int ranks) {
     return Timing.overlapped(2);
   }

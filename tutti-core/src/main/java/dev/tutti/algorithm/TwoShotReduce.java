@@ -32,6 +32,11 @@ record TwoShotReduce() implements Algorithm {
   }
 
   @Override
+  public Order order() {
+    return Order.LEFT_TO_RIGHT;
+  }
+
+  @Override
   public Timing timing(int ranks) {
     return Timing.overlapped(2);
   }

@@ -36,6 +36,11 @@ public final class ThreadMeeting {
       }
 
       @Override
+      public boolean isPrivate() {
+        return true;
+      }
+
+      @Override
       public List<byte[]> allGather(byte[] payload) throws IOException {
         return meet(rank, round++, payload);
       }

@@ -24,9 +24,12 @@ public final class Board {
   private static final VarHandle INT = JAVA_INT.varHandle();
 
   private final MemorySegment memory;
+  private final int own;
   private final CallLog[] logs;
 
-  public Board(MemorySegment memory, int ranks) {
+  /** Views a board as one of its ranks, which are numbered among themselves. */
+  public Board(MemorySegment memory, int own, int ranks) {
+    this.own = own;
     this.memory = memory;
     logs = new CallLog[ranks];
     Arrays.setAll(logs, rank -> new CallLog(memory.asSlice(rowAt(rank), CallLog.BYTES)));
@@ -44,17 +47,21 @@ public final class Board {
     return logs[rank];
   }
 
+  public CallLog ownLog() {
+    return logs[own];
+  }
+
   boolean isAborted() {
     return (int) INT.getAcquire(Native.cast(memory), 0L) != 0;
   }
 
   /** Posts a failure, unless there already is one. Returns whether this is the first. */
-  boolean post(int rank, Failure failure) {
+  synchronized boolean post(Failure failure) {
     if (isAborted()) {
       return false;
     }
-    failure.write(report(rank));
-    return INT.compareAndSet(memory, 0L, 0, rank + 1);
+    failure.write(report(own));
+    return INT.compareAndSet(memory, 0L, 0, own + 1);
   }
 
   /** Returns the failure of a group that {@link #isAborted}. */

@@ -1,5 +1,6 @@
 package dev.tutti.control;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
@@ -11,6 +12,7 @@ import dev.tutti.os.Native;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
@@ -34,6 +36,10 @@ public final class CallLog {
 
   private static final long CALLS_AT = 0;
   private static final long CLOSED_AT = 8;
+
+  /** In a copy: the number of calls that had been made when the copying ended. */
+  private static final long OVERTAKEN_AT = 16;
+
   private static final int SIGNATURE_AT = 8;
   private static final int COUNT_AT = 16;
   private static final int NAME_AT = 24;
@@ -94,7 +100,8 @@ public final class CallLog {
 
   /** Returns a hash of a value and the hash before it. */
   public static long fold(long hash, long value) {
-    long mixed = (hash + value + 1) * 0x9e3779b97f4a7c15L;
+    // The constant keeps any likely value from leaving a hash of zero as it is.
+    long mixed = (hash + value + 0x632be59bd9b4e019L) * 0x9e3779b97f4a7c15L;
     return mixed ^ (mixed >>> 29);
   }
 
@@ -123,11 +130,35 @@ public final class CallLog {
     return appended;
   }
 
+  /** Returns a log of no calls. */
+  static CallLog empty() {
+    return new CallLog(MemorySegment.ofArray(new long[BYTES / Long.BYTES]));
+  }
+
+  /** Returns a copy for another host. Any thread may make one while calls are being appended. */
+  byte[] copy() {
+    long calls = calls();
+    byte[] bytes = memory.toArray(JAVA_BYTE);
+    VarHandle.loadLoadFence();
+    MemorySegment copy = MemorySegment.ofArray(bytes);
+    copy.set(JAVA_LONG_UNALIGNED, CALLS_AT, calls);
+    copy.set(JAVA_LONG_UNALIGNED, OVERTAKEN_AT, calls());
+    return bytes;
+  }
+
+  /** Reads a {@link #copy}. It counts as closed only once its rank's last messages have come. */
+  static CallLog read(ByteBuffer copy, boolean closed) {
+    CallLog log = empty();
+    log.memory.copyFrom(MemorySegment.ofBuffer(copy));
+    log.memory.set(JAVA_LONG, CLOSED_AT, closed ? 1 : 0);
+    return log;
+  }
+
   void markClosed() {
     LONG.setVolatile(memory, CLOSED_AT, 1L);
   }
 
-  boolean isClosed() {
+  public boolean isClosed() {
     return (long) LONG.getAcquire(memory, CLOSED_AT) != 0;
   }
 
@@ -149,7 +180,9 @@ public final class CallLog {
   boolean holds(long call) {
     VarHandle.loadLoadFence();
     long calls = calls();
-    return call > 0 && call <= calls && call > calls + 1 - ENTRIES;
+    return call > 0
+        && call <= calls
+        && call > Math.max(calls, memory.get(JAVA_LONG, OVERTAKEN_AT)) + 1 - ENTRIES;
   }
 
   private long stampOf(long call) {

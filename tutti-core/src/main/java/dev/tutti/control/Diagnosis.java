@@ -70,9 +70,14 @@ record Diagnosis(Roster roster, int rank) {
 
   Failure departure(int peer, Stall stall) {
     String fate =
-        roster.log(peer).isClosed()
-            ? "%s, %s, closed the communicator while %s waited for it in %s. Look for an exception or an early return on that rank."
-            : "%s, %s, died while %s waited for it in %s. Look at that rank's output, and for a kill by the system.";
+        switch (roster.fate(peer, true)) {
+          case CLOSED ->
+              "%s, %s, closed the communicator while %s waited for it in %s. Look for an exception or an early return on that rank.";
+          case UNREACHABLE ->
+              "%s, %s, was out of reach while %s waited for it in %s. It has closed the communicator or died, or the network does not get through.";
+          case DIED, PRESENT ->
+              "%s, %s, died while %s waited for it in %s. Look at that rank's output, and for a kill by the system.";
+        };
     return Failure.of(
         peer, fate.formatted(roster.name(peer), lastCall(peer), roster.name(rank), stall.activity));
   }
@@ -129,7 +134,7 @@ record Diagnosis(Roster roster, int rank) {
     CallLog log = roster.log(peer);
     long call = log.calls();
     return call == 0
-        ? "which has made no collective call"
+        ? "with no collective call on record"
         : "whose last collective was " + log.new Entry(call);
   }
 }

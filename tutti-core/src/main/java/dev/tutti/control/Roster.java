@@ -1,18 +1,43 @@
 package dev.tutti.control;
 
-/** What a rank can find out about the members of its group, without their help. */
+/** What a rank can find out about the members of its group, whatever they are doing. */
 public interface Roster {
+  /** What has become of a member. */
+  enum Fate {
+    PRESENT,
+    CLOSED,
+    DIED,
+    /** It closed or died, or the network does not reach it. */
+    UNREACHABLE
+  }
+
   int size();
 
   /** Returns a member's calls, as far as they are known here. */
   CallLog log(int rank);
 
-  /** Returns whether a member's process is known to have ended. */
-  boolean hasEnded(int rank);
+  /**
+   * Returns what is known of a member.
+   *
+   * @param thorough whether to look in the process table, which is slow
+   */
+  Fate fate(int rank, boolean thorough);
+
+  /** Asks for news of a member on another host, unless that was done just now. It does not wait. */
+  void inquire(int rank);
+
+  /** Asks for news of members on other hosts, and waits a short while for their answers. */
+  void consult(int... ranks);
+
+  /** Returns whether a member can be asked without making a new connection. */
+  boolean isInTouch(int rank);
 
   /** Names a member for a message, as in {@code rank 1 (node7, pid 4242)}. */
   String name(int rank);
 
-  /** Has the members look at the board: the group has failed, or this rank has left. */
-  void alert();
+  /** Tells the members that the group has failed. */
+  void announceFailure();
+
+  /** Tells the members that this rank has left. */
+  void announceLeaving();
 }

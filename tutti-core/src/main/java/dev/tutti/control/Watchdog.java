@@ -3,8 +3,11 @@ package dev.tutti.control;
 import static java.util.Objects.requireNonNull;
 
 import dev.tutti.TuttiException;
+import dev.tutti.control.Roster.Fate;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 public final class Watchdog {
   /** Reading the process table allocates, so it waits for a stall that is no ordinary one. */
   private static final long DEATH_CHECK_NANOS = 200_000_000;
+
+  /** Asking another host costs both a thread's wake-up, so it waits for a stall of some length. */
+  private static final long INQUIRY_NANOS = 50_000_000;
 
   private static final long LEAVING_POLL_NANOS = 200_000;
 
@@ -52,6 +58,7 @@ public final class Watchdog {
     if (!board.isAborted() && post(diagnosis.crash(thrown))) {
       cause = thrown;
     }
+    roster.announceFailure();
     failure = board.failure();
   }
 
@@ -80,6 +87,7 @@ public final class Watchdog {
    * @param sentBytes the size of the peer's block, if its stamp was the right one
    */
   public GroupFailed wrongTag(int peer, Object call, long expectedBytes, long sentBytes) {
+    roster.consult(peer);
     return fail(diagnosis.wrongTag(peer, call, expectedBytes, sentBytes));
   }
 
@@ -92,6 +100,9 @@ public final class Watchdog {
   public void inspect(Stall stall, long stalledNanos, long timeoutNanos) {
     BitSet needed = stall.needed;
     for (int peer = needed.nextSetBit(0); peer >= 0; peer = needed.nextSetBit(peer + 1)) {
+      if (stalledNanos >= INQUIRY_NANOS) {
+        roster.inquire(peer);
+      }
       if (diagnosis.diverged(peer)) {
         throw fail(diagnosis.divergence(peer));
       }
@@ -103,6 +114,7 @@ public final class Watchdog {
       inspectAnyone(stall, stalledNanos);
     }
     if (stalledNanos >= timeoutNanos) {
+      roster.consult(IntStream.range(0, roster.size()).toArray());
       throw fail(diagnosis.timeout(stall, timeoutNanos));
     }
   }
@@ -111,10 +123,10 @@ public final class Watchdog {
   private void inspectAnyone(Stall stall, long stalledNanos) {
     int left = roster.size() - 1;
     for (int peer = 0; peer < roster.size(); peer++) {
-      if (peer != rank && isGone(peer, stalledNanos)) {
-        if (--left == 0 || !roster.log(peer).isClosed()) {
-          throw fail(diagnosis.departure(peer, stall));
-        }
+      if (peer != rank
+          && isGone(peer, stalledNanos)
+          && (--left == 0 || roster.fate(peer, true) == Fate.DIED)) {
+        throw fail(diagnosis.departure(peer, stall));
       }
     }
   }
@@ -123,34 +135,32 @@ public final class Watchdog {
     if (gone.get(peer)) {
       return true;
     }
-    if (roster.log(peer).isClosed()
-        || (stalledNanos >= DEATH_CHECK_NANOS && roster.hasEnded(peer))) {
+    if (roster.fate(peer, stalledNanos >= DEATH_CHECK_NANOS) != Fate.PRESENT) {
       gone.set(peer);
     }
     return false;
   }
 
   /**
-   * Announces that this rank has left, and checks that the others made the same calls. Waits at
-   * most {@code graceNanos} for those that have yet to make its last one.
+   * Announces that this rank has left, and checks that those it is in touch with made the same
+   * calls. Waits at most {@code graceNanos} for those that have yet to make its last one.
    *
    * @throws GroupFailed if they did not
    */
   public void leave(long graceNanos) {
     CallLog own = roster.log(rank);
     own.markClosed();
-    roster.alert();
+    roster.announceLeaving();
+    int[] peers = IntStream.range(0, roster.size()).filter(roster::isInTouch).toArray();
+    Arrays.stream(peers).forEach(roster::inquire);
     long start = System.nanoTime();
-    for (int peer = 0; peer < roster.size() && !board.isAborted(); peer++) {
-      CallLog log = roster.log(peer);
-      while (log.calls() < own.calls() && !log.isClosed() && mayWait(peer, start, graceNanos)) {
+    for (int peer : peers) {
+      while (roster.log(peer).calls() < own.calls() && mayWait(peer, start, graceNanos)) {
+        roster.inquire(peer);
         LockSupport.parkNanos(LEAVING_POLL_NANOS);
       }
-      if (diagnosis.diverged(peer)) {
-        throw fail(diagnosis.divergence(peer));
-      }
-      if (log.isClosed() && log.calls() < own.calls()) {
-        throw fail(diagnosis.unansweredCall(peer));
+      if (!board.isAborted()) {
+        checkLastCalls(peer);
       }
     }
     if (board.isAborted() && board.failure().kind() == Failure.Kind.MISMATCH) {
@@ -163,7 +173,17 @@ public final class Watchdog {
         && !board.isAborted()
         && !diagnosis.diverged(peer)
         && !Thread.currentThread().isInterrupted()
-        && !roster.hasEnded(peer);
+        && roster.fate(peer, true) == Fate.PRESENT;
+  }
+
+  private void checkLastCalls(int peer) {
+    if (diagnosis.diverged(peer)) {
+      throw fail(diagnosis.divergence(peer));
+    }
+    CallLog log = roster.log(peer);
+    if (log.isClosed() && log.calls() < roster.log(rank).calls()) {
+      throw fail(diagnosis.unansweredCall(peer));
+    }
   }
 
   private GroupFailed fail(Failure found) {
@@ -171,9 +191,9 @@ public final class Watchdog {
     return new GroupFailed();
   }
 
-  private synchronized boolean post(Failure found) {
-    boolean first = board.post(rank, found);
-    roster.alert();
+  private boolean post(Failure found) {
+    boolean first = board.post(found);
+    roster.announceFailure();
     return first;
   }
 }

@@ -119,19 +119,18 @@ final class Arithmetic {
     }
     Kernel direct =
         a.buffer.isNative() ? kernel : requireNonNull(Kernels.BEST.findExact(type, op, own));
+    MemorySegment other = b.buffer.segment();
     if (copy == null) {
-      direct.combine(own, a.at, b.buffer.segment(), b.at, result, out.at, bytes);
-    } else {
-      direct.combineTwice(
-          own,
-          a.at,
-          b.buffer.segment(),
-          b.at,
-          result,
-          out.at,
-          copy.buffer.segment(),
-          copy.at,
-          bytes);
+      direct.combine(own, a.at, other, b.at, result, out.at, bytes);
+      return true;
+    }
+    int done =
+        direct.combineTwice(
+            own, a.at, other, b.at, result, out.at, copy.buffer.segment(), copy.at, bytes);
+    for (; done < bytes; done += STAGING_BYTES) {
+      int length = Math.min(STAGING_BYTES, bytes - done);
+      direct.combine(own, a.at + done, other, b.at + done, result, out.at + done, length);
+      Copies.read(result, out.at + done, copy.buffer.segment(), copy.at + done, length);
     }
     return true;
   }

@@ -63,7 +63,7 @@ final class Drivers {
       } catch (RuntimeException | Error thrown) {
         engine.abandon(thrown);
       } finally {
-        turn.release();
+        engine.leave();
       }
     }
   }
@@ -93,7 +93,7 @@ final class Drivers {
       if (background) {
         drivenInBackground = false;
       }
-      turn.release();
+      engine.leave();
     }
   }
 
@@ -106,7 +106,7 @@ final class Drivers {
     if (idle) {
       action.run();
     }
-    turn.release();
+    engine.leave();
     return idle;
   }
 

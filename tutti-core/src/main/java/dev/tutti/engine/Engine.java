@@ -6,6 +6,7 @@ import dev.tutti.TuttiException;
 import dev.tutti.control.GroupFailed;
 import dev.tutti.control.Stall;
 import dev.tutti.control.Watchdog;
+import dev.tutti.transport.Links;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
@@ -35,6 +36,7 @@ public final class Engine {
   final Mailbox mailbox;
   final Drivers drivers;
 
+  private final Links links;
   private final Watchdog watchdog;
   private final Turn turn;
   private final Waiter waiter;
@@ -43,6 +45,18 @@ public final class Engine {
   private final Chain<Request<?>> requests = new Chain<>();
   private final Queue<Request<?>> queued = new ArrayDeque<>();
 
+  private final Wait flushed =
+      new Wait() {
+        @Override
+        public boolean isOver() {
+          return links.unflushedPeer() < 0;
+        }
+
+        @Override
+        public void describe(Stall stall) {
+          stall.add(links.unflushedPeer(), "sending");
+        }
+      };
   private final Wait collectivesAreDone = this::isFreeForCollective;
 
   /** Whether {@link #execution} holds a call: a blocking one, or else the first that is queued. */
@@ -53,11 +67,12 @@ public final class Engine {
 
   public Engine(Wiring wiring) {
     this.wiring = wiring;
+    links = wiring.links();
     watchdog = wiring.watchdog();
     execution = new Execution(wiring);
     mailbox = new Mailbox(wiring);
     turn = new Turn(this::wakeDriver);
-    waiter = new Waiter(wiring.links().doorbell(), wiring.crowded());
+    waiter = new Waiter(links, wiring.crowded());
     drivers = new Drivers(this, turn);
   }
 
@@ -81,7 +96,10 @@ public final class Engine {
     }
   }
 
+  /** Gives up the turn, as a caller or a driver. */
   void leave() {
+    waiter.stop();
+    links.handOver();
     turn.release();
   }
 
@@ -108,6 +126,14 @@ public final class Engine {
       waitUntil(collectivesAreDone, timeoutNanos);
     } else if (follows) {
       execution.call.clear();
+    }
+    flush(timeoutNanos);
+  }
+
+  /** Ends a blocking call. What it sent will then arrive even if this process exits. */
+  void flush(long timeoutNanos) {
+    if (links.unflushedPeer() >= 0) {
+      waitUntil(flushed, timeoutNanos);
     }
   }
 
@@ -178,6 +204,7 @@ public final class Engine {
   /** Does what can be done without waiting, and returns whether that was anything. */
   private boolean advance() {
     boolean moved = mailbox.advance();
+    moved |= links.flush();
     if (running) {
       long before = execution.position();
       if (execution.advance(0)) {
@@ -317,6 +344,7 @@ public final class Engine {
         throw failure;
       }
     } finally {
+      waiter.stop();
       turn.close();
       drivers.progressThread.hurry();
       execution.close();

@@ -37,7 +37,8 @@ final class Instruction {
   /** Whether a loan has done its work for the rest of this call. */
   boolean elided;
 
-  Instruction(Step step, Port[] sources, Port[] targets) {
+  Instruction(Step step, Port[] sources, Port[] targets, @Nullable Port sizer) {
+    this.sizer = sizer;
     this.sources = sources;
     this.targets = targets;
     ports = Arrays.copyOf(sources, sources.length + targets.length);
@@ -45,14 +46,7 @@ final class Instruction {
     lag = step.lag();
     partial = step.partial();
     finishes = step.finishes();
-    Port block = null;
-    boolean anyPacked = false;
-    for (Port port : ports) {
-      block = port.route == Port.Route.BLOCK ? port : block;
-      anyPacked |= port.pieces > 1;
-    }
-    sizer = block;
-    packed = anyPacked;
+    packed = Arrays.stream(ports).anyMatch(port -> port.pieces > 1);
   }
 
   /** Returns the port by which this instruction replies to a peer, if it does. */

@@ -85,6 +85,7 @@ public final class MessageCalls {
       engine.mailbox.post(receive);
       engine.mailbox.post(send);
       engine.waitUntil(bothAreDone, timeoutNanos);
+      engine.flush(timeoutNanos);
     } catch (RuntimeException | Error thrown) {
       throw engine.fail(thrown);
     }
@@ -146,6 +147,7 @@ public final class MessageCalls {
       engine.adopt(request);
       postAll(request, entries, transfers);
       engine.waitUntil(request::isFinished, timeoutNanos);
+      engine.flush(timeoutNanos);
       return request.result();
     } catch (RuntimeException | Error thrown) {
       throw engine.fail(thrown);

@@ -63,11 +63,14 @@ final class Planner {
     List<Step> steps = schedule.steps();
     List<Instruction> all = new ArrayList<>();
     for (Step step : steps) {
+      Operand.Block sizedBy = step.sizedBy();
+      Port sizer = sizedBy == null ? null : new Port(sizedBy, buffer(sizedBy.area()));
       all.add(
           new Instruction(
               step,
               bind(step.sources(), Port.Route.RECEIVE),
-              bind(step.targets(), Port.Route.SEND)));
+              bind(step.targets(), Port.Route.SEND),
+              sizer));
     }
     schedule
         .lendableSends(call.inPlace)

@@ -116,6 +116,7 @@ final class ShortAllReduce implements Engine.Wait {
     } else {
       exchangeWithMany(in, out, bytes, stamp, Kernels.BEST.accumulating(type, op));
     }
+    engine.flush(timeout);
     return true;
   }
 

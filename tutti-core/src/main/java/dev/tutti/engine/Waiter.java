@@ -1,6 +1,7 @@
 package dev.tutti.engine;
 
 import dev.tutti.transport.Doorbell;
+import dev.tutti.transport.Links;
 
 /** How the thread that drives an engine passes the time: it spins, then yields, then sleeps. */
 final class Waiter {
@@ -19,15 +20,18 @@ final class Waiter {
   /** Bounds how late an interrupt or a death is noticed, since neither rings. */
   private static final long MAX_SLEEP_NANOS = 50_000_000;
 
+  private final Links links;
   private final Doorbell doorbell;
   private final boolean crowded;
   private int pauses;
+  private boolean asleep;
   private boolean stalled;
   private long stalledSince;
   private long sleepNanos;
 
-  Waiter(Doorbell doorbell, boolean crowded) {
-    this.doorbell = doorbell;
+  Waiter(Links links, boolean crowded) {
+    this.links = links;
+    this.doorbell = links.doorbell();
     this.crowded = crowded;
   }
 
@@ -41,11 +45,18 @@ final class Waiter {
 
   /** Starts afresh, after progress. */
   void reset() {
-    if (stalled) {
-      doorbell.withdraw();
-      stalled = false;
-    }
+    stop();
+    stalled = false;
     pauses = 0;
+  }
+
+  /** Stops listening for rings, as a driver leaves. The stall's clock runs on for the next. */
+  void stop() {
+    if (asleep) {
+      asleep = false;
+      doorbell.withdraw();
+      links.setAsleep(false);
+    }
   }
 
   /**
@@ -91,6 +102,10 @@ final class Waiter {
       sleepNanos = Math.min(2 * sleepNanos, MAX_SLEEP_NANOS);
     } else {
       doorbell.announce();
+      if (!asleep) {
+        asleep = true;
+        links.setAsleep(true);
+      }
       sleepNanos = FIRST_SLEEP_NANOS;
     }
   }

@@ -22,8 +22,11 @@ public abstract class Kernel {
       long outAt,
       int bytes);
 
-  /** Writes {@code left op right} to both {@code out} and {@code copy}, in one pass. */
-  public abstract void combineTwice(
+  /**
+   * Writes {@code left op right} to both {@code out} and {@code copy}, for as many of the first
+   * bytes as it can do in one pass. Returns how many that was.
+   */
+  public int combineTwice(
       Object left,
       long leftAt,
       MemorySegment right,
@@ -32,5 +35,7 @@ public abstract class Kernel {
       long outAt,
       MemorySegment copy,
       long copyAt,
-      int bytes);
+      int bytes) {
+    return 0;
+  }
 }

@@ -37,24 +37,6 @@ final class ScalarKernel extends Kernel {
     }
   }
 
-  @Override
-  public void combineTwice(
-      Object left,
-      long leftAt,
-      MemorySegment right,
-      long rightAt,
-      Object out,
-      long outAt,
-      MemorySegment copy,
-      long copyAt,
-      int bytes) {
-    combine(left, leftAt, right, rightAt, out, outAt, bytes);
-    MemorySegment d = Native.cast(copy);
-    for (long i = 0; Loops.below(i, bytes); i += WIDTH) {
-      store(d, copyAt + i, loadAtHome(out, outAt + i));
-    }
-  }
-
   private static long apply(long a, long b) {
     if (TYPE == DataType.FLOAT32) {
       return Float.floatToIntBits(

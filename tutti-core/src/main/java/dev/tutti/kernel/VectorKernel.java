@@ -14,12 +14,12 @@ import jdk.incubator.vector.LongVector;
 import jdk.incubator.vector.Vector;
 import jdk.incubator.vector.VectorOperators;
 import jdk.incubator.vector.VectorSpecies;
-import org.jspecify.annotations.Nullable;
 
 /** The {@link Template} of the Vector API kernels. */
 final class VectorKernel extends Kernel {
   private static final Template CASE = Template.of(MethodHandles.lookup());
   private static final Class<?> HOME = CASE.home();
+  private static final boolean NATIVE = HOME.isInstance(MemorySegment.NULL);
   private static final Kernel TAIL = requireNonNull(CASE.scalar());
   private static final VectorSpecies<Object> SPECIES = species();
   private static final VectorOperators.Binary OPERATOR = operator();
@@ -40,9 +40,9 @@ final class VectorKernel extends Kernel {
       int bytes) {
     int body = bytes & -STRIDE;
     if (body > 0 && HOME.isArray()) {
-      loopOnArrays(left, leftAt, right, rightAt, out, outAt, null, 0, body);
+      loopOnArrays(left, leftAt, right, rightAt, out, outAt, body);
     } else if (body > 0) {
-      loop(left, leftAt, right, rightAt, out, outAt, body);
+      loop(left, leftAt, right, rightAt, out, outAt, out, outAt, body);
     }
     if (body < bytes) {
       TAIL.combine(left, leftAt + body, right, rightAt + body, out, outAt + body, bytes - body);
@@ -50,7 +50,7 @@ final class VectorKernel extends Kernel {
   }
 
   @Override
-  public void combineTwice(
+  public int combineTwice(
       Object left,
       long leftAt,
       MemorySegment right,
@@ -60,29 +60,20 @@ final class VectorKernel extends Kernel {
       MemorySegment copy,
       long copyAt,
       int bytes) {
-    int body = bytes & -STRIDE;
-    if (body > 0 && HOME.isArray()) {
-      loopOnArrays(left, leftAt, right, rightAt, out, outAt, copy, copyAt, body);
-    } else if (body > 0) {
-      loopTwice(left, leftAt, right, rightAt, out, outAt, copy, copyAt, body);
+    int body = NATIVE ? bytes & -STRIDE : 0;
+    if (body > 0) {
+      loop(left, leftAt, right, rightAt, out, outAt, copy, copyAt, body);
     }
-    if (body < bytes) {
-      TAIL.combineTwice(
-          left,
-          leftAt + body,
-          right,
-          rightAt + body,
-          out,
-          outAt + body,
-          copy,
-          copyAt + body,
-          bytes - body);
-    }
+    return body;
   }
 
   // The loops spell out the same expression because a vector that crosses a call is boxed
   // whenever the JIT declines to inline it.
 
+  /**
+   * In native memory it always stores twice, if only to the same place. That costs little, and the
+   * first long call then finds the code that short ones have had compiled.
+   */
   private static void loop(
       Object left,
       long leftAt,
@@ -90,36 +81,13 @@ final class VectorKernel extends Kernel {
       long rightAt,
       Object out,
       long outAt,
-      int bytes) {
-    MemorySegment a = Template.view(HOME, left);
-    MemorySegment b = Native.cast(right);
-    MemorySegment c = Template.view(HOME, out);
-    for (long i = 0; Loops.below(i, bytes); i += STRIDE) {
-      Vector<Object> result =
-          SPECIES
-              .fromMemorySegment(a, leftAt + i, ORDER)
-              .lanewise(OPERATOR, SPECIES.fromMemorySegment(b, rightAt + i, ORDER));
-      if (FLOATS) {
-        result = result.blend(NAN, result.compare(VectorOperators.NE, result));
-      }
-      result.intoMemorySegment(c, outAt + i, ORDER);
-    }
-  }
-
-  private static void loopTwice(
-      Object left,
-      long leftAt,
-      MemorySegment right,
-      long rightAt,
-      Object out,
-      long outAt,
-      MemorySegment copy,
+      Object copy,
       long copyAt,
       int bytes) {
     MemorySegment a = Template.view(HOME, left);
     MemorySegment b = Native.cast(right);
     MemorySegment c = Template.view(HOME, out);
-    MemorySegment d = Native.cast(copy);
+    MemorySegment d = Template.view(HOME, copy);
     for (long i = 0; Loops.below(i, bytes); i += STRIDE) {
       Vector<Object> result =
           SPECIES
@@ -129,7 +97,9 @@ final class VectorKernel extends Kernel {
         result = result.blend(NAN, result.compare(VectorOperators.NE, result));
       }
       result.intoMemorySegment(c, outAt + i, ORDER);
-      result.intoMemorySegment(d, copyAt + i, ORDER);
+      if (NATIVE) {
+        result.intoMemorySegment(d, copyAt + i, ORDER);
+      }
     }
   }
 
@@ -140,11 +110,8 @@ final class VectorKernel extends Kernel {
       long rightAt,
       Object out,
       long outAt,
-      @Nullable MemorySegment copy,
-      long copyAt,
       int bytes) {
     MemorySegment b = Native.cast(right);
-    MemorySegment d = copy == null ? null : Native.cast(copy);
     for (long i = 0; Loops.below(i, bytes); i += STRIDE) {
       Vector<Object> result =
           SPECIES
@@ -163,9 +130,6 @@ final class VectorKernel extends Kernel {
         ((IntVector) lanes).intoArray((int[]) out, index);
       } else {
         ((LongVector) lanes).intoArray((long[]) out, index);
-      }
-      if (d != null) {
-        result.intoMemorySegment(d, copyAt + i, ORDER);
       }
     }
   }

@@ -8,14 +8,18 @@ import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
+import java.util.HexFormat;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Facts about this process and the machine it runs on. */
 public final class Host {
+  /** The length of a {@link #uniqueToken}. */
+  public static final int TOKEN_CHARS = 32;
+
   static final Path DEV_SHM = Path.of("/dev/shm");
 
   private static final Path SELF = Path.of("/proc/self");
-  private static final boolean HAS_PROC = Files.exists(SELF);
+  static final boolean HAS_PROC = Files.exists(SELF);
 
   private Host() {}
 
@@ -25,8 +29,9 @@ public final class Host {
 
   /** Returns a word that no other process will come up with. It is not a secret. */
   public static String uniqueToken() {
-    return Long.toHexString(ThreadLocalRandom.current().nextLong() ^ (pid() << Integer.SIZE))
-        + Long.toHexString(System.nanoTime());
+    HexFormat hex = HexFormat.of();
+    return hex.toHexDigits(ThreadLocalRandom.current().nextLong() ^ (pid() << Integer.SIZE))
+        + hex.toHexDigits(System.nanoTime());
   }
 
   /** Returns the host's name, for messages. */
@@ -34,15 +39,6 @@ public final class Host {
     return HAS_PROC
         ? Files.readString(Path.of("/proc/sys/kernel/hostname")).strip()
         : InetAddress.getLocalHost().getHostName();
-  }
-
-  /** Returns a word that two processes share if a process id means the same to both. */
-  public static String pidSpace() throws IOException {
-    return HAS_PROC ? bootId() + Files.readSymbolicLink(SELF.resolve("ns/pid")) : name();
-  }
-
-  private static String bootId() throws IOException {
-    return Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
   }
 
   /** Returns the cores that this process may run on. */

@@ -31,7 +31,8 @@ public final class Linux {
 
   /** Wakes the thread, of any process, that sleeps on an int in shared memory. */
   public static void futexWake(MemorySegment memory, long at) {
-    Syscall.FUTEX.call(memory, memory.address() + at, FUTEX_WAKE, 1, 0, 0, 0);
+    // It touches nothing, so it need not keep another thread from closing the memory.
+    Syscall.FUTEX.call(memory.address() + at, FUTEX_WAKE, 1, 0);
   }
 
   /** Copies another process's memory into a native segment, and returns whether all of it came. */

@@ -36,6 +36,18 @@ public final class TemporaryFile implements SharedFile {
     return file;
   }
 
+  /** Makes one that holds a text. */
+  public static TemporaryFile holding(String text) throws IOException {
+    TemporaryFile file = create(0);
+    try {
+      Files.writeString(file.path, text);
+    } catch (IOException e) {
+      file.close();
+      throw e;
+    }
+    return file;
+  }
+
   @Override
   public String name() {
     return path.toAbsolutePath().toString();

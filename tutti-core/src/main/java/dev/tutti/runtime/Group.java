@@ -1,110 +1,107 @@
 package dev.tutti.runtime;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.tutti.Communicator;
 import dev.tutti.TuttiException;
-import dev.tutti.bootstrap.Rendezvous;
 import dev.tutti.control.Board;
-import dev.tutti.control.CallLog;
-import dev.tutti.control.Roster;
 import dev.tutti.control.Watchdog;
 import dev.tutti.engine.CollectiveCalls;
 import dev.tutti.engine.Engine;
 import dev.tutti.engine.MessageCalls;
 import dev.tutti.engine.Wiring;
 import dev.tutti.memory.Neighbours;
-import dev.tutti.os.Host;
 import dev.tutti.transport.Lane;
+import dev.tutti.transport.Links;
 import dev.tutti.transport.shm.SharedLinks;
+import dev.tutti.transport.tcp.TcpGroup;
 import dev.tutti.tuning.CostModel;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One rank's end of a group: its memory, its engine, and where its members stand in the job. */
-final class Group implements Roster {
+/** One rank's end of a group: its memory, its channels and its engine. */
+final class Group {
   /** How long {@code close} waits for a peer that does nothing. */
   private static final long GRACE_NANOS = 5_000_000_000L;
 
   final int rank;
+  final List<Integer> localRanks;
   final Engine engine;
   final CollectiveCalls collectives;
   final MessageCalls messages;
   final CostModel model;
 
   private final Job job;
-  private final int[] jobRanks;
+  private final Placement placement;
   private final int[] parentRanks;
   private final Arena arena;
-  private final Board board;
-  private final SharedLinks links;
+  private final GroupRoster roster;
+  private final @Nullable TcpGroup network;
 
-  private Group(
-      Job job, int rank, int[] jobRanks, int[] parentRanks, MemorySegment region, Arena arena) {
+  /**
+   * Wires a group up.
+   *
+   * @param id what all members call it on the network
+   * @param region the memory that this rank shares with its neighbours
+   */
+  Group(
+      Job job, Placement placement, int[] parentRanks, long id, MemorySegment region, Arena arena) {
     this.job = job;
-    this.rank = rank;
-    this.jobRanks = jobRanks;
+    this.placement = placement;
     this.parentRanks = parentRanks;
     this.arena = arena;
-    int size = jobRanks.length;
-    board = new Board(region, size);
-    links = new SharedLinks(region.asSlice(Board.bytes(size)), rank, size, job.canMap(), arena);
-    Settings settings = job.settings();
+    rank = placement.rank;
+    localRanks = placement.onThisHost();
+    int seats = placement.neighbours().size();
+    Board board = new Board(region, placement.seat(rank), seats);
+    SharedLinks shared =
+        new SharedLinks(
+            region.asSlice(Board.bytes(seats)), placement.seat(rank), seats, job.canMap(), arena);
+    roster = new GroupRoster(placement, board, shared);
+    network =
+        seats == size()
+            ? null
+            : job.node().open(id, placement::slotBytes, shared.doorbell(), roster);
+    if (network != null) {
+      roster.attach(network);
+    }
+    Links links = new GroupLinks(placement, shared, network);
     model =
         new CostModel(
-            settings.costs(),
-            settings.rules(),
-            size,
+            job.settings().preferences(),
+            placement.topology,
             job.ranksPerCore(),
             links.slotBytes(Lane.COLLECTIVES));
-    Watchdog watchdog = new Watchdog(board, this, rank);
-    boolean crowded = job.ranksPerCore() > 1;
+    Watchdog watchdog = new Watchdog(board, roster, rank);
     engine =
         new Engine(
             new Wiring(
-                rank, size, links, neighbours(), model, watchdog, board.log(rank), crowded, arena));
+                rank,
+                size(),
+                links,
+                neighbours(),
+                model,
+                watchdog,
+                board.ownLog(),
+                job.isCrowded(),
+                arena));
     collectives = new CollectiveCalls(engine);
     messages = new MessageCalls(engine);
   }
 
-  /**
-   * Forms a group with the other ranks of a rendezvous.
-   *
-   * @param parentRanks null for the group of the whole job
-   */
-  @SuppressWarnings("MustBeClosedChecker") // The group keeps its arena.
-  static Group form(Job job, Rendezvous members, int[] jobRanks, int @Nullable [] parentRanks)
-      throws IOException {
-    int size = jobRanks.length;
-    Arena arena = Arena.ofShared();
-    try {
-      MemorySegment region =
-          Region.share(members, Board.bytes(size) + SharedLinks.bytes(size), job.canMap(), arena);
-      Group group =
-          new Group(
-              job,
-              members.rank(),
-              jobRanks,
-              requireNonNullElse(parentRanks, jobRanks),
-              region,
-              arena);
-      job.opened(group);
-      return group;
-    } catch (IOException | RuntimeException | Error e) {
-      arena.close();
-      throw e;
-    }
+  /** Returns the size of the region that a number of neighbours share. */
+  static long regionBytes(int seats) {
+    return Board.bytes(seats) + SharedLinks.bytes(seats);
   }
 
   private Neighbours neighbours() {
     Map<Integer, Neighbours.Neighbour> byRank = new HashMap<>();
-    for (int peer = 0; peer < size(); peer++) {
-      Member member = job.member(jobRanks[peer]);
+    for (int peer : placement.neighbours()) {
+      Member member = placement.member(peer);
       byRank.put(peer, new Neighbours.Neighbour(member.pid(), member.heapName()));
     }
     return new Neighbours(job.heap(), job.canMap(), job.canPull(), byRank);
@@ -112,9 +109,9 @@ final class Group implements Roster {
 
   /** Forms the group of some of this one's ranks, this rank among them. */
   Group subgroup(int[] ranks, long timeoutNanos) {
-    int[] inJob = Arrays.stream(ranks).map(each -> jobRanks[each]).toArray();
+    int[] inJob = Arrays.stream(ranks).map(placement::inJob).toArray();
     try {
-      return form(job, new Caucus(this, ranks, timeoutNanos), inJob, ranks);
+      return new Formation(job, new Caucus(this, ranks, timeoutNanos), inJob).form(ranks);
     } catch (IOException e) {
       throw new TuttiException("Rank " + rank + " cannot form a group: " + e, e);
     }
@@ -128,45 +125,33 @@ final class Group implements Roster {
     return job;
   }
 
+  int size() {
+    return placement.size();
+  }
+
+  String name(int member) {
+    return roster.name(member);
+  }
+
   int[] parentRanks() {
     return parentRanks.clone();
   }
 
   void close(long timeoutNanos) {
+    long graceNanos = Math.min(GRACE_NANOS, timeoutNanos);
     engine.close(
-        Math.min(GRACE_NANOS, timeoutNanos),
+        graceNanos,
         () -> {
+          disconnect();
           arena.close();
-          job.closed(this);
+          job.closed(this, graceNanos);
         });
   }
 
-  @Override
-  public int size() {
-    return jobRanks.length;
-  }
-
-  @Override
-  public CallLog log(int peer) {
-    return board.log(peer);
-  }
-
-  @Override
-  public boolean hasEnded(int peer) {
-    Member member = job.member(jobRanks[peer]);
-    return member.pidSpace().equals(job.member(job.rank()).pidSpace())
-        && Host.hasEnded(member.pid());
-  }
-
-  @Override
-  public String name(int peer) {
-    Member member = job.member(jobRanks[peer]);
-    String inJob = jobRanks[peer] == peer ? "" : "number " + jobRanks[peer] + " of the job, ";
-    return "rank %d (%s%s, pid %d)".formatted(peer, inJob, member.host(), member.pid());
-  }
-
-  @Override
-  public void alert() {
-    links.ringAll();
+  /** Stops the network from touching the group's memory. */
+  void disconnect() {
+    if (network != null) {
+      network.close();
+    }
   }
 }

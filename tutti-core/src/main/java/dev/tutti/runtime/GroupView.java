@@ -42,12 +42,12 @@ final class GroupView implements Communicator {
 
   @Override
   public int localRank() {
-    return group.rank;
+    return group.localRanks.indexOf(group.rank);
   }
 
   @Override
   public int localSize() {
-    return group.size();
+    return group.localRanks.size();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.tutti.runtime;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
 
 import dev.tutti.Communicator;
 import dev.tutti.TuttiException;
@@ -10,38 +11,53 @@ import dev.tutti.config.Variables;
 import dev.tutti.memory.SharedHeap;
 import dev.tutti.os.Host;
 import dev.tutti.os.Linux;
+import dev.tutti.os.Place;
+import dev.tutti.schedule.Topology;
+import dev.tutti.transport.tcp.TcpNode;
 import java.io.IOException;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** One rank's part in a job: what its groups share. It ends when the last of them is closed. */
 public final class Job {
-  private static final byte MAPS = 1;
-  private static final byte PULLS = 2;
-
   private final Settings settings;
   private final int rank;
   private final List<Member> members;
   private final SharedHeap heap;
-  private final int abilities;
-  private final double ranksPerCore;
+  private final Locality locality;
+  private final Map<String, Double> ranksPerCoreByKernel = new HashMap<>();
   private final Set<Group> groups = ConcurrentHashMap.newKeySet();
+  private @Nullable TcpNode node;
 
-  private Job(Settings settings, int rank, List<Member> members, SharedHeap heap, int abilities) {
+  private Job(
+      Settings settings, int rank, List<Member> members, SharedHeap heap, Locality locality) {
     this.settings = settings;
     this.rank = rank;
     this.members = members;
     this.heap = heap;
-    this.abilities = abilities;
+    this.locality = locality;
+    members.stream()
+        .collect(Collectors.groupingBy(member -> member.place().kernel()))
+        .forEach((kernel, sharers) -> ranksPerCoreByKernel.put(kernel, ranksPerCore(sharers)));
+  }
+
+  private static double ranksPerCore(List<Member> sharers) {
     BitSet cores = new BitSet();
-    members.forEach(member -> cores.or(member.cores()));
-    ranksPerCore = Math.max(1, (double) members.size() / cores.cardinality());
+    sharers.forEach(member -> cores.or(member.cores()));
+    return Math.max(1, (double) sharers.size() / cores.cardinality());
   }
 
   /** Joins the job that the variables describe. */
@@ -57,56 +73,72 @@ public final class Job {
 
   /** Meets the other ranks, and returns the group of them all. */
   static Group join(Settings settings, Rendezvous rendezvous) throws IOException {
-    boolean shares = rendezvous.size() > 1 && settings.nativeCalls() && Linux.available();
-    SharedHeap heap = shares ? SharedHeap.create() : SharedHeap.NONE;
+    boolean nativeCalls = settings.nativeCalls() && Linux.available();
+    SharedHeap heap = nativeCalls ? SharedHeap.create() : SharedHeap.NONE;
+    Job job = null;
     try (Arena arena = Arena.ofConfined()) {
-      long probeAddress = arena.allocateFrom(JAVA_LONG, Host.pid()).address();
-      Member own =
-          new Member(
-              settings.shared(),
-              Host.name(),
-              Host.pidSpace(),
-              Host.pid(),
-              Host.cores(),
-              heap.name(),
-              probeAddress);
-      List<Member> members = new ArrayList<>();
-      for (byte[] hello : rendezvous.allGather(own.encode())) {
-        members.add(Member.decode(hello, members.size(), own, rendezvous.rank()));
-      }
-      Job job = new Job(settings, rendezvous.rank(), members, heap, probe(members, rendezvous));
-      Group world = Group.form(job, rendezvous, IntStream.range(0, members.size()).toArray(), null);
+      List<Member> members =
+          introduce(settings, rendezvous, heap, arena.allocateFrom(JAVA_LONG, Host.pid()));
+      job =
+          new Job(settings, rendezvous.rank(), members, heap, Locality.prove(members, rendezvous));
+      int[] everyone = IntStream.range(0, members.size()).toArray();
+      job.startNetwork(rendezvous, job.topologyOf(everyone));
+      Group world = new Formation(job, rendezvous, everyone).form(everyone);
       if (job.rank == 0) {
-        Advice.give(
-            job.canMap() || (members.size() == 1 && settings.nativeCalls() && Linux.available()));
+        Advice.give(job.canMap());
       }
       return world;
     } catch (IOException | RuntimeException | Error e) {
+      if (job != null && job.node != null) {
+        job.node.close(0);
+      }
       heap.release();
       throw e;
     }
   }
 
-  /** Each rank tries to reach the next. What all can do to their neighbour, any can do to any. */
-  private static int probe(List<Member> members, Rendezvous rendezvous) throws IOException {
-    Member own = members.get(rendezvous.rank());
-    Member next = members.get((rendezvous.rank() + 1) % members.size());
-    int found = 0;
-    if (!own.heapName().isEmpty() && own.pidSpace().equals(next.pidSpace())) {
-      found = (next.canBeMapped() ? MAPS : 0) | (next.canBePulled() ? PULLS : 0);
+  private static List<Member> introduce(
+      Settings settings, Rendezvous rendezvous, SharedHeap heap, MemorySegment probe)
+      throws IOException {
+    Map<String, String> shared = settings.shared();
+    Member own =
+        new Member(
+            Host.name(),
+            settings.rack(),
+            Place.ofThisProcess().inPart(rendezvous.rank() % settings.simulatedHosts()),
+            Host.pid(),
+            Host.cores(),
+            heap.name(),
+            probe.address());
+    List<Member> members = new ArrayList<>();
+    for (byte[] hello : rendezvous.allGather(own.encode(shared))) {
+      members.add(Member.decode(hello, members.size(), shared, rendezvous.rank()));
     }
-    for (byte[] each : rendezvous.allGather(new byte[] {(byte) found})) {
-      found &= each[0];
+    return members;
+  }
+
+  private void startNetwork(Rendezvous rendezvous, Topology topology) throws IOException {
+    if (topology.hosts() == 1) {
+      return;
     }
-    return found;
+    int contact = topology.counterpartOnNextHost(rank);
+    if (!settings.transports().contains(Settings.Transport.TCP)) {
+      throw new TuttiException(
+          "TUTTI_TRANSPORTS allows only shm, but rank %d on %s shares no memory with rank %d on %s. Allow tcp too."
+              .formatted(rank, member(rank).host(), contact, member(contact).host()));
+    }
+    node = NetworkSetup.start(settings, members, rendezvous, contact);
+  }
+
+  /** Returns where some ranks are. Without shared memory, each counts as a host of its own. */
+  Topology topologyOf(int[] jobRanks) {
+    IntUnaryOperator hostOf = settings.prefersSharedMemory() ? locality::leaderOf : each -> each;
+    int[] hosts = Arrays.stream(jobRanks).map(hostOf).toArray();
+    return Topology.of(hosts, host -> member(host).rack());
   }
 
   Settings settings() {
     return settings;
-  }
-
-  int rank() {
-    return rank;
   }
 
   Member member(int jobRank) {
@@ -117,19 +149,29 @@ public final class Job {
     return heap;
   }
 
-  /**
-   * Returns whether all of this host's ranks make native calls, and can map each other's memfds.
-   */
+  Locality locality() {
+    return locality;
+  }
+
+  TcpNode node() {
+    return requireNonNull(node);
+  }
+
   boolean canMap() {
-    return (abilities & MAPS) != 0;
+    return locality.canMap(rank);
   }
 
   boolean canPull() {
-    return (abilities & PULLS) != 0;
+    return locality.canPull(rank);
   }
 
+  /** Returns the most ranks that share a core on any machine. */
   double ranksPerCore() {
-    return ranksPerCore;
+    return Collections.max(ranksPerCoreByKernel.values());
+  }
+
+  boolean isCrowded() {
+    return ranksPerCoreByKernel.getOrDefault(member(rank).place().kernel(), 1.0) > 1;
   }
 
   List<Group> groups() {
@@ -140,9 +182,12 @@ public final class Job {
     groups.add(group);
   }
 
-  synchronized void closed(Group group) {
+  synchronized void closed(Group group, long graceNanos) {
     if (groups.remove(group) && groups.isEmpty()) {
       heap.release();
+      if (node != null) {
+        node.close(graceNanos);
+      }
     }
   }
 }

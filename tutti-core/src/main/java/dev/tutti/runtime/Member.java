@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.tutti.MismatchException;
 import dev.tutti.os.Linux;
+import dev.tutti.os.Place;
 import dev.tutti.os.SharedFile;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -15,26 +16,26 @@ import java.lang.foreign.MemorySegment;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 
 /**
  * What a rank tells the others about itself as the job starts.
  *
- * @param settings those that all ranks must share
- * @param pidSpace equal for two members if {@code pid} means the same to both
  * @param heapName empty if it makes no native calls
  * @param probeAddress where in its memory a peer can try to read its {@code pid}
  */
 record Member(
-    Map<String, String> settings,
     String host,
-    String pidSpace,
+    String rack,
+    Place place,
     long pid,
     BitSet cores,
     String heapName,
     long probeAddress) {
 
-  byte[] encode() throws IOException {
+  /** Writes it after the settings that all ranks must share. */
+  byte[] encode(Map<String, String> settings) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     DataOutputStream out = new DataOutputStream(bytes);
     out.writeShort(settings.size());
@@ -42,8 +43,11 @@ record Member(
       out.writeUTF(setting.getKey());
       out.writeUTF(setting.getValue());
     }
-    out.writeUTF(host);
-    out.writeUTF(pidSpace);
+    for (String text :
+        List.of(
+            host, rack, place.kernel(), place.processes(), place.sharedMemory(), place.network())) {
+      out.writeUTF(text);
+    }
     out.writeLong(pid);
     out.writeUTF(HexFormat.of().formatHex(cores.toByteArray()));
     out.writeUTF(heapName);
@@ -55,13 +59,14 @@ record Member(
    * Reads what a rank sent. The settings come first, so that another version is refused before the
    * rest is misread.
    */
-  static Member decode(byte[] bytes, int rank, Member own, int ownRank) throws IOException {
+  static Member decode(byte[] bytes, int rank, Map<String, String> ownSettings, int ownRank)
+      throws IOException {
     DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes));
     Map<String, String> settings = new HashMap<>();
     for (int left = in.readUnsignedShort(); left > 0; left--) {
       settings.put(in.readUTF(), in.readUTF());
     }
-    for (Map.Entry<String, String> setting : own.settings.entrySet()) {
+    for (Map.Entry<String, String> setting : ownSettings.entrySet()) {
       String theirs = settings.get(setting.getKey());
       if (!setting.getValue().equals(theirs)) {
         throw new MismatchException(
@@ -70,9 +75,9 @@ record Member(
       }
     }
     return new Member(
-        own.settings,
         in.readUTF(),
         in.readUTF(),
+        new Place(in.readUTF(), in.readUTF(), in.readUTF(), in.readUTF()),
         in.readLong(),
         BitSet.valueOf(HexFormat.of().parseHex(in.readUTF())),
         in.readUTF(),

@@ -2,6 +2,15 @@ package dev.tutti.schedule;
 
 /** A pure function that writes any rank's schedule, for any number of ranks. */
 public interface Algorithm {
+  /** The order in which a reduction's terms are combined. */
+  enum Order {
+    /** As ((0 + 1) + 2) + 3, so that the bits depend on the ranks' numbers alone. */
+    LEFT_TO_RIGHT,
+    /** In rank order with any brackets, and packing no blocks, which suits every operator. */
+    BY_RANK,
+    ANY
+  }
+
   /** Returns the name that users choose it by. */
   String name();
 
@@ -19,9 +28,9 @@ public interface Algorithm {
     return 1;
   }
 
-  /** Returns whether it suits every operator: it combines in rank order, and packs no blocks. */
-  default boolean suitsEveryOperator() {
-    return true;
+  /** Returns how it combines the ranks' values, if it does. */
+  default Order order() {
+    return Order.BY_RANK;
   }
 
   default Schedule schedule(Shape shape, int rank, int ranks, int root) {

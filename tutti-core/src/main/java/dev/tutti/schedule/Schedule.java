@@ -6,9 +6,12 @@ import dev.tutti.schedule.Operand.Area;
 import dev.tutti.schedule.Operand.Block;
 import dev.tutti.schedule.Operand.Peer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * One rank's steps, run in order. A long call runs them once for each slice of its blocks.
@@ -17,7 +20,7 @@ import java.util.Map;
  */
 public record Schedule(Shape shape, int rank, List<Step> steps) {
   /** How many unreceived messages every channel takes before it holds the sender back. */
-  public static final int MESSAGES_BUFFERED = 3;
+  public static final int MESSAGES_BUFFERED = 4;
 
   /** A schedule's scratch fits this many of its widest messages. */
   public static final int SCRATCH_MESSAGES = 4;
@@ -66,12 +69,16 @@ public record Schedule(Shape shape, int rank, List<Step> steps) {
       }
     }
     Map<Integer, Integer> lendable = new HashMap<>();
+    Set<Operand> borrowers = new HashSet<>();
     for (int index = 0; index < steps.size(); index++) {
       Step step = steps.get(index);
       if (step.sources().getFirst() instanceof Block block && isPlainSend(step, block)) {
         Integer reply = replyOf.getOrDefault(index, -1);
         List<Integer> written = writers.getOrDefault(place(block, inPlace), List.of());
-        if (written.isEmpty() || written.equals(List.of(reply))) {
+        // One loan a peer, so that the returns at the end of a call always fit their channels.
+        if ((written.isEmpty() || written.equals(List.of(reply)))
+            && Collections.disjoint(borrowers, step.targets())) {
+          borrowers.addAll(step.targets());
           lendable.put(index, reply);
         }
       }

@@ -5,6 +5,7 @@ import dev.tutti.schedule.Operand.Block;
 import dev.tutti.schedule.Operand.Peer;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What an algorithm writes one rank's steps with. */
 public final class ScheduleBuilder {
@@ -13,6 +14,7 @@ public final class ScheduleBuilder {
   private final int ranks;
   private final int root;
   private final List<Step> steps = new ArrayList<>();
+  private boolean inputIsPartial;
   private int lag;
 
   public ScheduleBuilder(Shape shape, int rank, int ranks, int root) {
@@ -20,6 +22,17 @@ public final class ScheduleBuilder {
     this.rank = rank;
     this.ranks = ranks;
     this.root = root;
+  }
+
+  /**
+   * Returns a builder for one of a number of stand-ins, each of which acts for several ranks.
+   *
+   * @param sums whether a stand-in's input is already a partial result
+   */
+  public ScheduleBuilder nested(int standIn, int standIns, boolean sums) {
+    ScheduleBuilder nested = new ScheduleBuilder(shape, standIn, standIns, 0);
+    nested.inputIsPartial = sums;
+    return nested;
   }
 
   public int rank() {
@@ -61,9 +74,18 @@ public final class ScheduleBuilder {
     return new Peer(peer, false, false, 0, 1);
   }
 
-  /** Returns a message that carries an unfinished reduction. */
-  public Peer partialPeer(int peer) {
-    return peer(peer).asPartial(true);
+  /**
+   * Returns a message that carries a term of a reduction.
+   *
+   * @param combined whether that is a partial result, and not just the sender's input
+   */
+  public Peer term(int peer, boolean combined) {
+    return peer(peer).asPartial(combined || inputIsPartial);
+  }
+
+  /** Makes the steps that follow run so many slices behind. It must not fall. */
+  public void lagBy(int slices) {
+    lag = slices;
   }
 
   /** Makes the steps that follow run one more slice behind. Scratch does not carry over. */
@@ -85,8 +107,20 @@ public final class ScheduleBuilder {
 
   /** Adds a step, unless it has no target. */
   public void reduce(List<? extends Operand> sources, List<? extends Operand> targets) {
+    Block sizedBy = null;
+    for (List<? extends Operand> operands : List.of(sources, targets)) {
+      for (Operand operand : operands) {
+        sizedBy = operand instanceof Block block && block.area() != Area.SCRATCH ? block : sizedBy;
+      }
+    }
+    reduce(sources, targets, sizedBy);
+  }
+
+  /** Adds a step that may touch no block of the caller's, but works on the size of one. */
+  public void reduce(
+      List<? extends Operand> sources, List<? extends Operand> targets, @Nullable Block sizedBy) {
     if (!targets.isEmpty()) {
-      steps.add(new Step(List.copyOf(sources), List.copyOf(targets), lag));
+      steps.add(new Step(List.copyOf(sources), List.copyOf(targets), lag, sizedBy));
     }
   }
 

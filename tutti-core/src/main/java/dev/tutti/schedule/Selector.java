@@ -8,7 +8,7 @@ public interface Selector {
    * Returns the algorithm for a call.
    *
    * @param blockBytes the size of a rank's block, or of the whole span if it is not cut by rank
-   * @param fussy whether the operator needs {@link Algorithm#suitsEveryOperator}
+   * @param fussy whether the operator does not commute, or has items of several elements
    */
   Algorithm select(Collective collective, long blockBytes, boolean fussy);
 

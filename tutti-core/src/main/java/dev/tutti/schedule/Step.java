@@ -2,6 +2,7 @@ package dev.tutti.schedule;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Combines its sources in order, and writes the result to each target. With one source it is a
@@ -9,8 +10,11 @@ import java.util.List;
  * those it sends.
  *
  * @param lag how many slices this step runs behind, so that it seldom has to wait
+ * @param sizedBy the block of the caller's whose size it works on; null only where all are of one
+ *     size
  */
-public record Step(List<Operand> sources, List<Operand> targets, int lag) {
+public record Step(
+    List<Operand> sources, List<Operand> targets, int lag, Operand.@Nullable Block sizedBy) {
   public Step {
     sources = List.copyOf(sources);
     targets = List.copyOf(targets);

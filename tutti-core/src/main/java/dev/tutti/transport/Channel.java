@@ -6,7 +6,7 @@ import java.lang.foreign.MemorySegment;
  * An ordered, bounded stream of messages to and from one peer. Messages are written and read where
  * they lie, in native memory. No method waits, and one thread at a time calls them.
  *
- * <p>A channel takes at least three messages that the peer has not yet released.
+ * <p>A channel takes at least four messages that the peer has not yet released.
  */
 public abstract class Channel {
   /** In place of an offset: there is no room, or no message. */

@@ -7,6 +7,7 @@ import dev.tutti.os.Native;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A word of shared memory on which one rank sleeps, and which others ring.
@@ -30,6 +31,9 @@ public final class Doorbell {
   private final MemorySegment scratch;
   private final boolean futex;
 
+  /** A parked owner, which a ringer in its own process can wake through this same object. */
+  private volatile @Nullable Thread parked;
+
   /**
    * Views a doorbell.
    *
@@ -49,8 +53,11 @@ public final class Doorbell {
   }
 
   private void wake() {
-    if (INT.compareAndSet(word, 0L, ANNOUNCED, AWAKE) && futex) {
-      Linux.futexWake(word, 0);
+    if (INT.compareAndSet(word, 0L, ANNOUNCED, AWAKE)) {
+      LockSupport.unpark(parked);
+      if (futex) {
+        Linux.futexWake(word, 0);
+      }
     }
   }
 
@@ -76,7 +83,11 @@ public final class Doorbell {
     if (futex && !Thread.currentThread().isVirtual()) {
       Linux.futexWait(word, 0, ANNOUNCED, nanos, scratch);
     } else {
-      LockSupport.parkNanos(Math.min(nanos / 8, MAX_NAP_NANOS));
+      parked = Thread.currentThread();
+      if (isAnnounced()) {
+        LockSupport.parkNanos(Math.min(nanos / 8, MAX_NAP_NANOS));
+      }
+      parked = null;
     }
   }
 }

@@ -10,4 +10,16 @@ public interface Links {
 
   /** Returns what wakes this rank when a channel gains a message or room. */
   Doorbell doorbell();
+
+  /** Sends on what was committed but had to wait, and returns whether that got anywhere. */
+  boolean flush();
+
+  /** Returns a peer that would lose a committed message if this process ended now, or -1. */
+  int unflushedPeer();
+
+  /** Leaves what is unflushed to the transport, since no driver may come for a while. */
+  void handOver();
+
+  /** Says that the driver now relies on its doorbell, or no longer does. */
+  void setAsleep(boolean asleep);
 }

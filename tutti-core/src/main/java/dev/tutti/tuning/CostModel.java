@@ -6,14 +6,17 @@ import dev.tutti.Collective;
 import dev.tutti.Estimate;
 import dev.tutti.algorithm.Algorithms;
 import dev.tutti.schedule.Algorithm;
+import dev.tutti.schedule.Algorithm.Order;
 import dev.tutti.schedule.Selector;
 import dev.tutti.schedule.Shape;
-import dev.tutti.schedule.Timing;
+import dev.tutti.schedule.Topology;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,19 +30,18 @@ public final class CostModel implements Selector {
    */
   private static final int MIN_SLICE_BYTES = 16;
 
-  /** How many evenly spaced ranks stand for a large group. */
-  private static final int SAMPLED_RANKS = 8;
-
   private static final int SIZE_CLASSES = Long.SIZE + 1;
 
-  private record Candidate(Algorithm algorithm, List<Workload> workloads) {}
-
-  private final Costs costs;
-  private final Rule[] rules;
-  private final int ranks;
+  private final Preferences preferences;
+  private final Topology topology;
   private final double ranksPerCore;
   private final int slotBytes;
-  private final Map<Collective, List<Candidate>> candidates = new ConcurrentHashMap<>();
+  private final Rule[] rules;
+
+  /** The algorithm that each rule names. */
+  private final Algorithm[] ruled;
+
+  private final Map<Collective, List<Forecast>> forecasts = new ConcurrentHashMap<>();
 
   /** The cheapest algorithm by collective, operator class and size rounded up to a power of two. */
   private final @Nullable Algorithm[] cheapest =
@@ -51,21 +53,23 @@ public final class CostModel implements Selector {
    * @param ranksPerCore how many of the job's ranks share a core; at least 1
    * @param slotBytes the size of the longest message
    */
-  public CostModel(Costs costs, List<Rule> rules, int ranks, double ranksPerCore, int slotBytes) {
-    this.costs = costs;
-    this.rules = rules.toArray(new Rule[0]);
-    this.ranks = ranks;
+  public CostModel(Preferences preferences, Topology topology, double ranksPerCore, int slotBytes) {
+    this.preferences = preferences;
+    this.topology = topology;
     this.ranksPerCore = ranksPerCore;
     this.slotBytes = slotBytes;
+    rules = preferences.rules().toArray(new Rule[0]);
+    ruled = new Algorithm[rules.length];
+    Arrays.setAll(ruled, index -> rules[index].algorithmOn(topology));
   }
 
   @Override
   public Algorithm select(Collective collective, long blockBytes, boolean fussy) {
     long agreedBytes = Shape.of(collective).sizesAreCommon() ? blockBytes : 0;
-    for (Rule rule : rules) {
-      if (rule.covers(collective, agreedBytes * blocksPerSpan(collective))
-          && suits(rule.algorithm(), fussy)) {
-        return rule.algorithm();
+    for (int index = 0; index < rules.length; index++) {
+      if (rules[index].covers(collective, agreedBytes * blocksPerSpan(collective))
+          && suits(ruled[index], collective, fussy)) {
+        return ruled[index];
       }
     }
     int sizeClass = sizeClass(agreedBytes);
@@ -91,77 +95,60 @@ public final class CostModel implements Selector {
   /** Returns the algorithm that a call would use, and then the others by predicted time. */
   public List<Estimate> explain(Collective collective, long spanBytes) {
     long blockBytes = spanBytes / blocksPerSpan(collective);
-    String chosen = select(collective, blockBytes, false).name();
-    return candidates(collective).stream()
-        .map(each -> new Estimate(each.algorithm().name(), nanos(each, (double) blockBytes)))
-        .sorted(
-            Comparator.comparing((Estimate each) -> !each.algorithm().equals(chosen))
-                .thenComparingDouble(Estimate::nanos))
+    Algorithm chosen = select(collective, blockBytes, false);
+    Stream<Forecast> others =
+        forecasts(collective).stream()
+            .filter(each -> !each.algorithm.name().equals(chosen.name()))
+            .sorted(Comparator.comparingDouble(each -> nanos(each, (double) blockBytes)));
+    return Stream.concat(Stream.of(new Forecast(chosen, Shape.of(collective), topology)), others)
+        .map(each -> new Estimate(each.algorithm.name(), nanos(each, (double) blockBytes)))
         .toList();
   }
 
   private int blocksPerSpan(Collective collective) {
-    return Shape.of(collective).perRank() ? ranks : 1;
+    return Shape.of(collective).perRank() ? topology.ranks() : 1;
   }
 
   private static int sizeClass(long bytes) {
     return Long.SIZE - Long.numberOfLeadingZeros(Math.max(bytes, 1) - 1);
   }
 
-  private boolean suits(Algorithm algorithm, boolean fussy) {
-    return (!fussy || algorithm.suitsEveryOperator())
-        && slotBytes / algorithm.widestMessage(ranks) >= MIN_SLICE_BYTES;
+  private boolean suits(Algorithm algorithm, Collective collective, boolean fussy) {
+    boolean pinned = preferences.reproducible() && Shape.of(collective).reduces();
+    return (!pinned || algorithm.order() == Order.LEFT_TO_RIGHT)
+        && (!fussy || algorithm.order() != Order.ANY)
+        && slotBytes / algorithm.widestMessage(topology.ranks()) >= MIN_SLICE_BYTES;
   }
 
   private Algorithm findCheapest(Collective collective, int sizeClass, boolean fussy) {
     double blockBytes = Math.scalb(1.0, sizeClass);
-    Candidate best = null;
-    for (Candidate each : candidates(collective)) {
-      if (suits(each.algorithm(), fussy)
+    Forecast best = null;
+    for (Forecast each : forecasts(collective)) {
+      if (suits(each.algorithm, collective, fussy)
           && (best == null || nanos(each, blockBytes) < nanos(best, blockBytes))) {
         best = each;
       }
     }
-    return requireNonNull(best).algorithm();
+    return requireNonNull(best).algorithm;
   }
 
-  private List<Candidate> candidates(Collective collective) {
-    return candidates.computeIfAbsent(collective, this::measure);
+  private List<Forecast> forecasts(Collective collective) {
+    return forecasts.computeIfAbsent(collective, this::forecast);
   }
 
-  private List<Candidate> measure(Collective collective) {
-    List<Candidate> measured = new ArrayList<>();
-    int samples = Math.min(ranks, SAMPLED_RANKS);
-    for (Algorithm algorithm : Algorithms.of(collective)) {
-      if (suits(algorithm, false)) {
-        List<Workload> workloads = new ArrayList<>();
-        for (int sample = 0; sample < samples; sample++) {
-          int rank = (int) ((long) sample * ranks / samples);
-          workloads.add(Workload.of(algorithm.schedule(Shape.of(collective), rank, ranks, 0)));
-        }
-        measured.add(new Candidate(algorithm, workloads));
+  private List<Forecast> forecast(Collective collective) {
+    boolean flat = topology.hosts() == 1 || (topology.widestHost() == 1 && topology.racks() == 1);
+    List<Forecast> made = new ArrayList<>();
+    for (Algorithm algorithm :
+        flat ? Algorithms.of(collective) : Algorithms.all(topology, collective)) {
+      if (suits(algorithm, collective, false)) {
+        made.add(new Forecast(algorithm, Shape.of(collective), topology));
       }
     }
-    return measured;
+    return made;
   }
 
-  private double nanos(Candidate candidate, double spanBlockBytes) {
-    Algorithm algorithm = candidate.algorithm();
-    double blockBytes = spanBlockBytes / algorithm.parts(ranks);
-    double slices = Math.max(1, blockBytes * algorithm.widestMessage(ranks) / slotBytes);
-    double busiest = 0;
-    double mean = 0;
-    for (Workload workload : candidate.workloads()) {
-      double nanos = workload.nanos(costs, blockBytes / slices);
-      busiest = Math.max(busiest, nanos);
-      mean += nanos / candidate.workloads().size();
-    }
-    Timing timing = algorithm.timing(ranks);
-    double wait = costs.latency() + (ranksPerCore - 1) * costs.turn();
-    // A core does the work of all the ranks that share it.
-    double slice = Math.max(busiest, mean * ranksPerCore);
-    return (timing.rounds() + (slices - 1) * timing.stalls()) * wait
-        + slices * slice
-        + timing.relays() * mean;
+  private double nanos(Forecast forecast, double blockBytes) {
+    return forecast.nanos(preferences.costs(), blockBytes, ranksPerCore, slotBytes);
   }
 }

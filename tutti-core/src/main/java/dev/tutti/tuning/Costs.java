@@ -1,45 +1,69 @@
 package dev.tutti.tuning;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.StringJoiner;
+import static java.util.Objects.requireNonNull;
 
-/**
- * The constants of the cost model, in nanoseconds. The defaults were fitted to the all-reduce
- * crossovers of 2 to 8 ranks on two x86 server cores.
- *
- * @param latency from a message's sending to its arrival
- * @param turn what a wait costs for each other rank that shares the core
- * @param message the work of sending or receiving one message
- * @param step the work of one step, apart from its bytes
- * @param kibibyte reading or writing 1,024 bytes
- */
-public record Costs(double latency, double turn, double message, double step, double kibibyte) {
-  private static final List<String> NAMES =
-      List.of("latency", "turn", "message", "step", "kibibyte");
-  private static final List<Double> DEFAULTS = List.of(250.0, 800.0, 20.0, 10.0, 15.0);
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+
+/** The constants of the cost model, in nanoseconds. */
+public record Costs(Map<Constant, Double> values) {
+  /**
+   * The constants. The defaults suit x86 servers, with Ethernet of 10 to 25 Gbit/s between them.
+   */
+  public enum Constant {
+    /** From a message's sending to its arrival, within a host. */
+    LATENCY(250),
+    /** What a wait costs for each other rank that shares the core. */
+    TURN(800),
+    /** The work of sending or receiving one message within a host. */
+    MESSAGE(20),
+    /** The work of one step, apart from its bytes. */
+    STEP(10),
+    /** Reading or writing 1,024 bytes. */
+    KIBIBYTE(15),
+    /** From a message's sending to its arrival, between hosts. */
+    HOP(10_000),
+    /** The work of sending or receiving one message between hosts. */
+    PACKET(2_000),
+    /** Sending 1,024 bytes from a host. */
+    WIRE(500),
+    /** Sending 1,024 bytes from a rack. */
+    UPLINK(500);
+
+    private final double byDefault;
+
+    Constant(double byDefault) {
+      this.byDefault = byDefault;
+    }
+  }
 
   /** Reads settings such as {@code latency=300,kibibyte=40}. The rest keep their defaults. */
   public static Costs parse(String text) {
-    List<Double> values = new ArrayList<>(DEFAULTS);
-    for (Assignment assignment : Assignment.parseAll(text, "latency=300")) {
-      int index = NAMES.indexOf(assignment.name());
-      if (index < 0 || !assignment.value().matches("\\d{1,12}(\\.\\d+)?")) {
-        throw new IllegalArgumentException(
-            "'%s' must set one of %s to a number of nanoseconds".formatted(assignment, NAMES));
-      }
-      values.set(index, Double.valueOf(assignment.value()));
+    Map<Constant, Double> values = new EnumMap<>(Constant.class);
+    Map<String, Constant> byName = new LinkedHashMap<>();
+    for (Constant constant : Constant.values()) {
+      values.put(constant, constant.byDefault);
+      byName.put(constant.name().toLowerCase(Locale.ROOT), constant);
     }
-    return new Costs(values.get(0), values.get(1), values.get(2), values.get(3), values.get(4));
+    for (Assignment assignment : Assignment.parseAll(text, "latency=300")) {
+      Constant constant = byName.get(assignment.name());
+      if (constant == null || !assignment.value().matches("\\d{1,12}(\\.\\d+)?")) {
+        throw new IllegalArgumentException(
+            "'%s' must set one of %s to a number of nanoseconds"
+                .formatted(assignment, byName.keySet()));
+      }
+      values.put(constant, Double.valueOf(assignment.value()));
+    }
+    return new Costs(values);
   }
 
-  /** Returns all the constants, as {@link #parse} reads them. */
+  public double of(Constant constant) {
+    return requireNonNull(values.get(constant));
+  }
+
   public String text() {
-    List<Double> values = List.of(latency, turn, message, step, kibibyte);
-    StringJoiner text = new StringJoiner(",");
-    for (int index = 0; index < NAMES.size(); index++) {
-      text.add(NAMES.get(index) + "=" + values.get(index));
-    }
-    return text.toString();
+    return values.toString().toLowerCase(Locale.ROOT);
   }
 }

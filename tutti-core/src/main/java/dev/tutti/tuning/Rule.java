@@ -3,6 +3,7 @@ package dev.tutti.tuning;
 import dev.tutti.Collective;
 import dev.tutti.algorithm.Algorithms;
 import dev.tutti.schedule.Algorithm;
+import dev.tutti.schedule.Topology;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -14,7 +15,7 @@ import java.util.regex.Pattern;
  * A user's choice of algorithm for the calls of one collective whose larger span has from {@code
  * minBytes} to {@code maxBytes}.
  */
-public record Rule(Collective collective, long minBytes, long maxBytes, Algorithm algorithm) {
+public record Rule(Collective collective, long minBytes, long maxBytes, String algorithm) {
   private static final String EXAMPLE = "all_reduce:0-4k=one-shot";
 
   /** Reads rules such as {@code all_reduce:0-4k=one-shot,broadcast=chain}. */
@@ -40,15 +41,21 @@ public record Rule(Collective collective, long minBytes, long maxBytes, Algorith
     if (minBytes > maxBytes) {
       throw new IllegalArgumentException("'%s' has an empty range of sizes".formatted(assignment));
     }
-    List<Algorithm> known = Algorithms.of(collective);
-    for (Algorithm algorithm : known) {
-      if (algorithm.name().equals(assignment.value())) {
-        return new Rule(collective, minBytes, maxBytes, algorithm);
-      }
+    List<String> known =
+        Algorithms.all(Topology.oneHost(1), collective).stream().map(Algorithm::name).toList();
+    if (!known.contains(assignment.value())) {
+      throw new IllegalArgumentException(
+          "'%s' names no algorithm of that collective; choose from %s"
+              .formatted(assignment, known));
     }
-    throw new IllegalArgumentException(
-        "'%s' names no algorithm of that collective; choose from %s"
-            .formatted(assignment, known.stream().map(Algorithm::name).toList()));
+    return new Rule(collective, minBytes, maxBytes, assignment.value());
+  }
+
+  Algorithm algorithmOn(Topology topology) {
+    return Algorithms.all(topology, collective).stream()
+        .filter(each -> each.name().equals(algorithm))
+        .findFirst()
+        .orElseThrow();
   }
 
   private static Collective collective(String name) {
@@ -72,6 +79,6 @@ public record Rule(Collective collective, long minBytes, long maxBytes, Algorith
 
   @Override
   public String toString() {
-    return collective + ":" + minBytes + "-" + maxBytes + "=" + algorithm.name();
+    return collective + ":" + minBytes + "-" + maxBytes + "=" + algorithm;
   }
 }

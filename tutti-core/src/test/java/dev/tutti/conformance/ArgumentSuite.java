@@ -147,7 +147,6 @@ abstract class ArgumentSuite extends Suite {
     run(
         2,
         comm -> {
-          comm.barrier();
           if (comm.rank() == 0) {
             refused("op", () -> comm.allReduce(1L, ReduceOp.AVERAGE));
           }

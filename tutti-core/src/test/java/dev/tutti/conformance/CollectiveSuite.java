@@ -8,6 +8,7 @@ import dev.tutti.ReduceOp;
 import dev.tutti.ResultWork;
 import dev.tutti.Tutti;
 import dev.tutti.algorithm.Algorithms;
+import dev.tutti.schedule.Topology;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -43,10 +44,11 @@ abstract class CollectiveSuite extends Suite {
         List<Collective> collectives = new ArrayList<>();
         StringJoiner rules = new StringJoiner(",");
         for (Collective collective : Collective.values()) {
-          if (index < Algorithms.of(collective).size()) {
+          if (index < Algorithms.all(Topology.oneHost(1), collective).size()) {
             collectives.add(collective);
             String name = collective.name().toLowerCase(Locale.ROOT);
-            rules.add(name + "=" + Algorithms.of(collective).get(index).name());
+            rules.add(
+                name + "=" + Algorithms.all(Topology.oneHost(1), collective).get(index).name());
           }
         }
         if (collectives.isEmpty()) {

@@ -87,7 +87,13 @@ abstract class FailureSuite extends Suite {
             timedOut.await();
           }
           Communicator hasty = comm.withTimeout(SHORT);
-          Throwable thrown = catchThrowable(() -> waitInVain(way, hasty, comm));
+          // A late rank may finish its first call before the news reaches it from another host.
+          Throwable thrown =
+              catchThrowable(
+                  () -> {
+                    waitInVain(way, hasty, comm);
+                    waitInVain(way, comm, comm);
+                  });
           timedOut.countDown();
           assertThat(thrown instanceof ExecutionException ? thrown.getCause() : thrown)
               .hasMessageContaining("waited 100 ms")

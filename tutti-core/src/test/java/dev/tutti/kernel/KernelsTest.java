@@ -95,7 +95,10 @@ class KernelsTest {
       if (random.nextBoolean()) {
         kernel.combine(home, at, other, 64 - at, home, at, bytes);
       } else {
-        kernel.combineTwice(home, at, other, 64 - at, home, at, other, BYTES + at, bytes);
+        int done =
+            kernel.combineTwice(home, at, other, 64 - at, home, at, other, BYTES + at, bytes);
+        kernel.combine(home, at + done, other, 64 - at + done, home, at + done, bytes - done);
+        MemorySegment.copy(own, at + done, other, BYTES + at + done, bytes - done);
       }
       return new byte[][] {
         own.toArray(ValueLayout.JAVA_BYTE), other.toArray(ValueLayout.JAVA_BYTE)

@@ -21,8 +21,7 @@ class TuningSyntaxTest {
       String text, Collective collective, long minBytes, long maxBytes, String algorithm) {
     assertThat(Rule.parseAll(text))
         .singleElement()
-        .extracting(
-            Rule::collective, Rule::minBytes, Rule::maxBytes, rule -> rule.algorithm().name())
+        .extracting(Rule::collective, Rule::minBytes, Rule::maxBytes, rule -> rule.algorithm())
         .containsExactly(collective, minBytes, maxBytes, algorithm);
   }
 
@@ -43,9 +42,9 @@ class TuningSyntaxTest {
   @Test
   void costsKeepTheirDefaultsAndSurviveTheirText() {
     Costs costs = Costs.parse("latency=300,kibibyte=0.5");
-    assertThat(costs.latency()).isEqualTo(300);
-    assertThat(costs.kibibyte()).isEqualTo(0.5);
-    assertThat(costs.step()).isEqualTo(Costs.parse("").step());
+    assertThat(costs.of(Costs.Constant.LATENCY)).isEqualTo(300);
+    assertThat(costs.of(Costs.Constant.KIBIBYTE)).isEqualTo(0.5);
+    assertThat(costs.of(Costs.Constant.STEP)).isEqualTo(Costs.parse("").of(Costs.Constant.STEP));
     assertThat(Costs.parse(costs.text())).isEqualTo(costs);
   }
 

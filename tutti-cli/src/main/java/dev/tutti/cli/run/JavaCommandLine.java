@@ -18,8 +18,6 @@ import java.util.Set;
  * and extended. That takes reading the arguments as {@code java} does, up to the program's name.
  */
 final class JavaCommandLine {
-  private static final List<String> TUTTI_FLAGS =
-      List.of("--add-modules", "jdk.incubator.vector", "--enable-native-access=ALL-UNNAMED");
 
   /** Their values are separate words, which must not be taken for the program's name. */
   private static final Set<String> OPTIONS_WITH_VALUE =
@@ -42,7 +40,7 @@ final class JavaCommandLine {
       Set.of("-version", "--version", "-h", "-help", "--help", "-X", "--list-modules");
 
   private final Deque<String> unread;
-  private final List<String> options = new ArrayList<>(TUTTI_FLAGS);
+  private final List<String> options = new ArrayList<>(JvmFlags.all());
   private String classPath = System.getenv().getOrDefault("CLASSPATH", ".");
   private boolean programIsJar;
 

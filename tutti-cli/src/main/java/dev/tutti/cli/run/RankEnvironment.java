@@ -12,7 +12,7 @@ final class RankEnvironment {
       Pattern.compile(
           "(OMPI|PMI|PMIX|PALS|MV2_COMM_WORLD|TORCHELASTIC)_.*|MPI_LOCAL(RANKID|NRANKS)"
               + "|SLURM_(PROCID|LOCALID|NODEID|NTASKS|NPROCS|GTIDS|STEP_.*)"
-              + "|(LOCAL_|GROUP_|ROLE_)?(RANK|WORLD_SIZE)|MASTER_(ADDR|PORT)");
+              + "|(LOCAL_|GROUP_|ROLE_)?(RANK|WORLD_SIZE)|MASTER_(ADDR|PORT)|TUTTI_LAUNCHER");
 
   private RankEnvironment() {}
 

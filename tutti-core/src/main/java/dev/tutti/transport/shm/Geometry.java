@@ -8,7 +8,12 @@ import dev.tutti.transport.Lane;
  * @param slots how many slots each end of a channel starts with
  */
 record Geometry(int slots, int slotBytes) {
-  private static final int MIN_SLOTS = 4;
+  /** Four messages under way, and the slot that the last of them names for the next. */
+  private static final int MIN_RESERVE = 5;
+
+  /** Slots beyond the reserve change hands, which was up to four times as fast as lending them. */
+  private static final int MIN_SLOTS = MIN_RESERVE + 3;
+
   private static final int MAX_SLOTS = 12;
   private static final int MIN_SLOT_BYTES = 1 << 10;
   private static final int MAX_SLOT_BYTES = 64 << 10;
@@ -28,6 +33,6 @@ record Geometry(int slots, int slotBytes) {
 
   /** Returns the fewest slots that an end keeps, however one-sided the traffic. */
   int reserve() {
-    return Math.max(MIN_SLOTS, slots - 4);
+    return Math.max(MIN_RESERVE, slots - 4);
   }
 }

@@ -3,7 +3,6 @@ package dev.tutti.transport.shm;
 import dev.tutti.transport.Channel;
 import dev.tutti.transport.Doorbell;
 import dev.tutti.transport.Lane;
-import dev.tutti.transport.Links;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *   | a doorbell for each rank | collective channels, one for each pair | message channels |
  * </pre>
  */
-public final class SharedLinks implements Links {
+public final class SharedLinks {
   private final MemorySegment region;
   private final int rank;
   private final int ranks;
@@ -59,7 +58,6 @@ public final class SharedLinks implements Links {
     return rank * (rank - 1) / 2;
   }
 
-  @Override
   public Channel channel(Lane lane, int peer) {
     int index = lane.ordinal() * ranks + peer;
     Channel channel = channels[index];
@@ -83,12 +81,11 @@ public final class SharedLinks implements Links {
     return new SlotChannel(memory, geometry, side, 1 - side, doorbells[peer]);
   }
 
-  @Override
-  public int slotBytes(Lane lane) {
+  /** Returns the longest message among a number of ranks. */
+  public static int slotBytes(Lane lane, int ranks) {
     return Geometry.of(lane, ranks).slotBytes();
   }
 
-  @Override
   public Doorbell doorbell() {
     return doorbells[rank];
   }

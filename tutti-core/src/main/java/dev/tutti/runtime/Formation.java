@@ -1,0 +1,82 @@
+package dev.tutti.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tutti.bootstrap.Rendezvous;
+import dev.tutti.os.MemoryFile;
+import dev.tutti.os.SharedFile;
+import dev.tutti.os.TemporaryFile;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The forming of one group, in two rounds. First each host's first member offers a region of
+ * memory. Then all say that they are ready, after which the regions need no names and cannot
+ * outlive them.
+ */
+final class Formation {
+  private static final int PAGE_BYTES = 4096;
+  private static final String COMPLAINT =
+      "Rank %d cannot set up the group's shared memory: %s. Check the room in /dev/shm and the limit of open files.";
+
+  private final Job job;
+  private final Rendezvous members;
+  private final Placement placement;
+  private final long regionBytes;
+  private @Nullable SharedFile offered;
+  private @Nullable Group group;
+
+  Formation(Job job, Rendezvous members, int[] jobRanks) {
+    this.job = job;
+    this.members = members;
+    placement = new Placement(job, members.rank(), jobRanks);
+    regionBytes = Group.regionBytes(placement.neighbours().size());
+  }
+
+  @SuppressWarnings("MustBeClosedChecker") // The group keeps its arena.
+  Group form(int[] parentRanks) throws IOException {
+    Arena arena = Arena.ofShared();
+    try {
+      List<String> offers = Outcomes.share(members, COMPLAINT, this::offer);
+      long id = Long.parseLong(offers.getFirst().split(" ", 2)[0]);
+      String name = offers.get(placement.neighbours().getFirst()).split(" ", 2)[1];
+      Outcomes.share(
+          members,
+          COMPLAINT,
+          () -> {
+            MemorySegment region =
+                name.isEmpty()
+                    ? arena.allocate(regionBytes, PAGE_BYTES)
+                    : SharedFile.map(name, 0, regionBytes, arena);
+            group = new Group(job, placement, parentRanks, id, region, arena);
+            return "";
+          });
+      job.opened(requireNonNull(group));
+      return group;
+    } catch (IOException | RuntimeException | Error e) {
+      if (group != null) {
+        group.disconnect();
+      }
+      arena.close();
+      throw e;
+    } finally {
+      if (offered != null) {
+        offered.close();
+      }
+    }
+  }
+
+  /**
+   * Returns a number that could name the group, and the name of this host's region if it made one.
+   */
+  private String offer() throws IOException {
+    if (placement.seat(placement.rank) == 0 && placement.neighbours().size() > 1) {
+      offered = job.canMap() ? MemoryFile.create(regionBytes) : TemporaryFile.create(regionBytes);
+    }
+    return ThreadLocalRandom.current().nextLong() + " " + (offered == null ? "" : offered.name());
+  }
+}

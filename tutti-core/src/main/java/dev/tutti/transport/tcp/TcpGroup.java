@@ -1,0 +1,141 @@
+package dev.tutti.transport.tcp;
+
+import dev.tutti.transport.Channel;
+import dev.tutti.transport.Doorbell;
+import dev.tutti.transport.Lane;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** One group's share of a {@link TcpNode}. Peers are named by their ranks in the job. */
+public final class TcpGroup implements AutoCloseable {
+  /** What a group's control hears. It is called on the sentinel's thread. */
+  public interface Listener {
+    void onSignal(int peer, byte[] payload);
+
+    /** Called after all of the peer's messages have come. No payload means it left long ago. */
+    void onFarewell(int peer, byte[] payload);
+  }
+
+  /**
+   * Why a peer cannot be reached.
+   *
+   * @param died whether it is known to have ended without closing
+   */
+  public record Loss(boolean died, String detail) {}
+
+  /** A rank that talks to all its peers at once keeps about this much in frames. */
+  private static final int BUDGET_BYTES = 16 << 20;
+
+  private static final int MIN_SLOT_BYTES = 16 << 10;
+
+  final long id;
+  final Doorbell doorbell;
+  final Listener listener;
+
+  /** The streams on which each peer's farewell has come. Only the sentinel uses it. */
+  final Map<Integer, BitSet> farewells = new HashMap<>();
+
+  private final TcpNode node;
+  private final ToIntFunction<Lane> slotBytes;
+  private final List<TcpChannel> unflushed = new ArrayList<>();
+
+  TcpGroup(
+      TcpNode node, long id, ToIntFunction<Lane> slotBytes, Doorbell doorbell, Listener listener) {
+    this.node = node;
+    this.id = id;
+    this.slotBytes = slotBytes;
+    this.doorbell = doorbell;
+    this.listener = listener;
+  }
+
+  /** Returns the longest message that suits a group of some size. */
+  public static int slotBytesFor(int ranks) {
+    return Integer.highestOneBit(
+        Math.clamp(BUDGET_BYTES / ranks, MIN_SLOT_BYTES, Frame.MAX_PAYLOAD_BYTES));
+  }
+
+  int slotBytes(Lane lane) {
+    return slotBytes.applyAsInt(lane);
+  }
+
+  /** Returns a channel. Nothing is connected until one side sends. */
+  public Channel channel(Lane lane, int peer) {
+    return node.link(peer).channel(this, lane);
+  }
+
+  void flushLater(TcpChannel channel) {
+    if (!channel.listed) {
+      channel.listed = true;
+      unflushed.add(channel);
+    }
+  }
+
+  /** Writes what the sockets had no room for, and returns whether that got anywhere. */
+  public boolean flush() {
+    boolean moved = false;
+    for (int index = unflushed.size() - 1; index >= 0; index--) {
+      TcpChannel channel = unflushed.get(index);
+      moved |= channel.link.flush();
+      if (channel.link.isFlushed()) {
+        channel.listed = false;
+        unflushed.set(index, unflushed.getLast());
+        unflushed.removeLast();
+        moved = true;
+      }
+    }
+    return moved;
+  }
+
+  /** Returns a peer whose messages have not all reached the kernel, or -1. */
+  public int unflushedPeer() {
+    return unflushed.isEmpty() ? -1 : unflushed.getFirst().link.peer;
+  }
+
+  /** Has the sentinel finish what {@link #flush} has not. */
+  public void handOver() {
+    for (int index = 0; index < unflushed.size(); index++) {
+      node.sentinel.takeOver(unflushed.get(index).link);
+    }
+  }
+
+  /** Says that this group's driver is going to sleep, or has woken. */
+  public void setAsleep(boolean asleep) {
+    node.sentinel.countSleeper(asleep);
+  }
+
+  /** Starts to connect, without waiting. */
+  public void connect(int peer) {
+    node.link(peer).connect();
+  }
+
+  public boolean isConnected(int peer) {
+    Link link = node.existingLink(peer);
+    return link != null && link.isConnected();
+  }
+
+  public @Nullable Loss loss(int peer) {
+    Link link = node.existingLink(peer);
+    Link.Ending ending = link == null ? null : link.ending();
+    return ending == null ? null : new Loss(ending.abrupt(), ending.detail());
+  }
+
+  /** Sends a few bytes to a peer's {@link Listener}, from any thread. They need no credit. */
+  public void signal(int peer, byte[] payload) {
+    node.link(peer).post(Frame.Type.SIGNAL, id, payload);
+  }
+
+  public void sayFarewell(int peer, byte[] payload) {
+    node.link(peer).post(Frame.Type.FAREWELL, id, payload);
+  }
+
+  /** After this returns, neither its doorbell nor its listener is touched. */
+  @Override
+  public void close() {
+    node.forget(this);
+  }
+}

@@ -1,0 +1,50 @@
+package dev.tutti;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.Arrays;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+  private static final JavaClasses CORE =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.tutti");
+
+  /** Each package, and those that it may use beside the public API and the JDK. */
+  @ParameterizedTest
+  @CsvSource({
+    "config, ''",
+    "os.., ''",
+    "schedule, ''",
+    "algorithm, schedule",
+    "tuning, schedule algorithm",
+    "kernel, os",
+    "memory, os",
+    "net, config os",
+    "transport, os",
+    "transport.shm, transport os",
+    "transport.tcp, transport net os",
+    "control, schedule os",
+    "bootstrap.., config os.. net store",
+    "engine, schedule kernel memory transport control os"
+  })
+  void packagesUseOnlyThoseBelowThem(String name, String below) {
+    Stream<String> own =
+        Arrays.stream((name + " " + below).strip().split(" ", -1)).map(each -> "dev.tutti." + each);
+    Stream<String> common =
+        Stream.of("dev.tutti", "java..", "javax..", "jdk..", "org.jspecify..", "");
+    classes()
+        .that()
+        .resideInAPackage("dev.tutti." + name)
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(Stream.concat(own, common).toArray(String[]::new))
+        .check(CORE);
+  }
+}

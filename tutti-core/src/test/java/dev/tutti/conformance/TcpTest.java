@@ -1,0 +1,10 @@
+package dev.tutti.conformance;
+
+import dev.tutti.Tutti;
+
+class TcpTest extends Conformance {
+  @Override
+  protected Tutti.Builder job(int ranks) {
+    return Tutti.builder().set("TUTTI_TRANSPORTS", "tcp");
+  }
+}
