@@ -113,6 +113,8 @@ final class GroupRoster implements Roster, RemoteMembers.Post, TcpGroup.Listener
   public void announceLeaving() {
     shared.ringAll();
     if (network != null) {
+      // No driver reads the sockets from here on.
+      network.listenInBackground();
       remote.announceLeaving();
     }
   }

@@ -6,6 +6,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The constants of the cost model, in nanoseconds. */
 public record Costs(Map<Constant, Double> values) {
@@ -63,7 +64,11 @@ public record Costs(Map<Constant, Double> values) {
     return requireNonNull(values.get(constant));
   }
 
+  /** Returns all the constants, as {@link #parse} reads them. */
   public String text() {
-    return values.toString().toLowerCase(Locale.ROOT);
+    return values.entrySet().stream()
+        .map(each -> String.format(Locale.ROOT, "%s=%.3f", each.getKey(), each.getValue()))
+        .collect(Collectors.joining(","))
+        .toLowerCase(Locale.ROOT);
   }
 }

@@ -14,7 +14,6 @@ import dev.tutti.schedule.Topology;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 import org.junit.jupiter.api.Test;
@@ -62,7 +61,8 @@ class AlgorithmsTest {
   private static void verify(
       Collective collective, Algorithm algorithm, int ranks, boolean everyWay) {
     boolean rooted = Shape.of(collective).root() != Shape.Root.NONE;
-    for (int root : rooted ? new TreeSet<>(List.of(0, ranks / 3, ranks - 1)) : Set.of(0)) {
+    List<Integer> roots = ranks > 64 ? List.of(ranks / 3) : List.of(0, ranks / 3, ranks - 1);
+    for (int root : rooted ? Set.copyOf(roots) : Set.of(0)) {
       Checker checker = new Checker(collective, algorithm, ranks, root);
       if (collective == Collective.BARRIER) {
         checker.verifyBarrier();

@@ -21,6 +21,7 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -152,8 +153,8 @@ abstract class FailureSuite extends Suite {
           } else {
             ended.await();
           }
-          Throwable thrown =
-              catchThrowable(blocking ? comm::barrier : () -> comm.async().barrier().await());
+          Runnable barrier = blocking ? comm::barrier : () -> comm.async().barrier().await();
+          Throwable thrown = catchThrowable(() -> List.of(barrier, barrier).forEach(Runnable::run));
           ended.countDown();
           assertThat(Thread.interrupted()).isEqualTo(comm.rank() == 0);
           assertThat(thrown)

@@ -104,7 +104,7 @@ class SlurmTest {
 
   @Test
   void plainJavaInABatchScriptIsOneRank() throws Exception {
-    assertMet(sbatch(RANK + "meet"), 1, "none ALONE open");
+    assertMet(sbatch(RANK + "meet"), 1, "none ALONE private");
   }
 
   @Test

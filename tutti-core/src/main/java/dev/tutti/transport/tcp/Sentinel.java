@@ -95,6 +95,19 @@ final class Sentinel {
         () -> Optional.ofNullable(watches.get(link.peer)).ifPresent(watch -> watch.active = true));
   }
 
+  void takeOverAll() {
+    execute(
+        () ->
+            watches
+                .values()
+                .forEach(
+                    watch -> {
+                      watch.link.wasDriven();
+                      watch.link.serve();
+                      watch.active = true;
+                    }));
+  }
+
   private void run() {
     try {
       while (true) {

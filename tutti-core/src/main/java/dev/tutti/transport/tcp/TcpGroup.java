@@ -108,6 +108,11 @@ public final class TcpGroup implements AutoCloseable {
     node.sentinel.countSleeper(asleep);
   }
 
+  /** Has the sentinel watch every link now, and not only once it finds them idle. */
+  public void listenInBackground() {
+    node.sentinel.takeOverAll();
+  }
+
   /** Starts to connect, without waiting. */
   public void connect(int peer) {
     node.link(peer).connect();
