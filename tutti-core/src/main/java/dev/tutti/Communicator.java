@@ -185,6 +185,32 @@ public interface Communicator extends AutoCloseable {
   Communicator subgroup(int... ranks);
 
   /**
+   * Forms a group of the ranks that are left after a failure, in their old order, and closes this
+   * one. All of them must call it. It fails this group first, if that has not happened.
+   *
+   * <p>Left out are the ranks that have died or closed, those that any survivor names, and those
+   * that do not call it within the timeout. Leaving out a rank that may be alive takes a majority
+   * of this group, and that rank's own {@code shrink} then fails. If a rank dies during the call it
+   * is either left out, or the new group fails in turn.
+   *
+   * @throws TuttiTimeoutException if those left are no majority
+   * @throws PeerFailedException if this rank is left out
+   */
+  Communicator shrink(int... alsoExcluded);
+
+  /**
+   * Fails the group at once, with this rank as the cause, unless it has failed or is closed. Any
+   * thread may call it, during a call too. It waits for nobody.
+   */
+  void abort();
+
+  /**
+   * Returns, as text for people, what has become of each rank and its latest collectives. Any
+   * thread may call it, during a call too.
+   */
+  String flightRecord();
+
+  /**
    * Returns each member's rank in the group that this one was formed from, or in this one if none.
    */
   int[] parentRanks();

@@ -21,7 +21,7 @@ import java.nio.ByteOrder;
  * it, so two ranks whose stamps agree have made the same calls.
  *
  * <pre>
- *   log:    | calls 8 | closed 8 | ... | entry 0 | entry 1 | ...
+ *   log:    | calls 8 | closed 8 | overtaken 8 | exiting 8 | ... | entry 0 | entry 1 | ...
  *   entry:  | stamp 8 | signature 8 | count 8 | a user operator's name, 104 |
  * </pre>
  *
@@ -39,6 +39,8 @@ public final class CallLog {
 
   /** In a copy: the number of calls that had been made when the copying ended. */
   private static final long OVERTAKEN_AT = 16;
+
+  private static final long EXITING_AT = 24;
 
   private static final int SIGNATURE_AT = 8;
   private static final int COUNT_AT = 16;
@@ -152,6 +154,22 @@ public final class CallLog {
     log.memory.copyFrom(MemorySegment.ofBuffer(copy));
     log.memory.set(JAVA_LONG, CLOSED_AT, closed ? 1 : 0);
     return log;
+  }
+
+  public void markExiting() {
+    LONG.setVolatile(memory, EXITING_AT, 1L);
+  }
+
+  public boolean isExiting() {
+    return (long) LONG.getAcquire(memory, EXITING_AT) != 0;
+  }
+
+  /** Returns whether this rank's last call could only end by hearing every rank's stamp. */
+  boolean endsInAgreement() {
+    long at = entryAt(appended);
+    return appended > 0
+        && Signature.hearsEveryone(
+            memory.get(JAVA_LONG, at + SIGNATURE_AT), memory.get(JAVA_LONG, at + COUNT_AT));
   }
 
   void markClosed() {

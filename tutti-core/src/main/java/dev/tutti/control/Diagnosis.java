@@ -1,5 +1,6 @@
 package dev.tutti.control;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -73,6 +74,8 @@ record Diagnosis(Roster roster, int rank) {
         switch (roster.fate(peer, true)) {
           case CLOSED ->
               "%s, %s, closed the communicator while %s waited for it in %s. Look for an exception or an early return on that rank.";
+          case EXITED ->
+              "%s, %s, exited without closing the communicator while %s waited for it in %s. Look for an exception or a signal on that rank.";
           case UNREACHABLE ->
               "%s, %s, was out of reach while %s waited for it in %s. It has closed the communicator or died, or the network does not get through.";
           case DIED, PRESENT ->
@@ -80,6 +83,13 @@ record Diagnosis(Roster roster, int rank) {
         };
     return Failure.of(
         peer, fate.formatted(roster.name(peer), lastCall(peer), roster.name(rank), stall.activity));
+  }
+
+  Failure death(int peer) {
+    return Failure.of(
+        peer,
+        "%s, %s, died. Look at that rank's output, and for a kill by the system. The others can go on with shrink()."
+            .formatted(roster.name(peer), lastCall(peer)));
   }
 
   Failure unreachable(int peer, String detail) {
@@ -94,8 +104,13 @@ record Diagnosis(Roster roster, int rank) {
         rank, "%s, %s, failed: %s".formatted(roster.name(rank), lastCall(rank), thrown));
   }
 
-  Failure timeout(Stall stall, long timeoutNanos) {
-    List<Integer> absent = absent(stall);
+  /**
+   * Names the ranks that a stall is owed to.
+   *
+   * @param known the ranks whose logs are fresh
+   */
+  Failure absence(Stall stall, long waitedNanos, int[] known, String advice) {
+    List<Integer> absent = absent(stall, known);
     String names =
         absent.stream()
             .limit(MAX_RANKS_NAMED)
@@ -107,17 +122,21 @@ record Diagnosis(Roster roster, int rank) {
             : "";
     return new Failure(
         Failure.Kind.TIMEOUT,
-        "%s waited %d ms in %s for %s%s. Find what holds them up, or allow longer with TUTTI_TIMEOUT or withTimeout."
-            .formatted(roster.name(rank), timeoutNanos / 1_000_000, stall.activity, names, more),
+        "%s waited %d ms in %s for %s%s. %s"
+            .formatted(
+                roster.name(rank), waitedNanos / 1_000_000, stall.activity, names, more, advice),
         absent);
   }
 
-  /** The ranks that have not reached this rank's call are to blame, if any, not its neighbours. */
-  private List<Integer> absent(Stall stall) {
+  /**
+   * The ranks that have not reached this rank's call or are not running are to blame, if there are
+   * any. Its neighbours in the algorithm may only be waiting too.
+   */
+  private List<Integer> absent(Stall stall, int[] known) {
     if (stall.activity instanceof CallLog.Entry waiting) {
       List<Integer> behind =
-          IntStream.range(0, roster.size())
-              .filter(peer -> roster.log(peer).calls() < waiting.number())
+          Arrays.stream(known)
+              .filter(peer -> roster.log(peer).calls() < waiting.number() || roster.isSilent(peer))
               .boxed()
               .toList();
       if (!behind.isEmpty()) {

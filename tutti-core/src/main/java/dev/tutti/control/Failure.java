@@ -16,9 +16,9 @@ import java.util.stream.Stream;
  * @param ranks the failed rank, or the absent ones
  */
 record Failure(Kind kind, String message, List<Integer> ranks) {
-  static final int MAX_BYTES = 8 << 10;
+  static final int MAX_BYTES = 16 << 10;
 
-  private static final int MAX_MESSAGE_CHARS = 1300;
+  private static final int MAX_MESSAGE_CHARS = 4000;
   private static final int MAX_RANKS = 1000;
 
   enum Kind {
@@ -30,6 +30,10 @@ record Failure(Kind kind, String message, List<Integer> ranks) {
   Failure {
     message = message.substring(0, Math.min(message.length(), MAX_MESSAGE_CHARS));
     ranks = List.copyOf(ranks.subList(0, Math.min(ranks.size(), MAX_RANKS)));
+  }
+
+  Failure followedBy(String more) {
+    return new Failure(kind, message + "\n" + more, ranks);
   }
 
   static Failure mismatch(String message) {

@@ -7,6 +7,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a rank knows of the members on other hosts, who cannot read its {@link Board}. Ranks swap
@@ -26,6 +27,7 @@ public final class RemoteMembers {
   private static final byte QUESTION = 0;
   private static final byte ANSWER = 1;
   private static final byte FAILURE = 2;
+  private static final byte BALLOT = 3;
   private static final long INQUIRY_INTERVAL_NANOS = 50_000_000;
   private static final long CONSULTATION_NANOS = 500_000_000;
   private static final long CONSULTATION_POLL_NANOS = 500_000;
@@ -39,6 +41,7 @@ public final class RemoteMembers {
   private final News none = new News(CallLog.empty(), false, System.nanoTime());
   private final Map<Integer, News> news = new ConcurrentHashMap<>();
   private final Map<Integer, Long> askedAtNanos = new ConcurrentHashMap<>();
+  private final Map<Integer, Ballot> ballots = new ConcurrentHashMap<>();
   private final AtomicBoolean flooded = new AtomicBoolean();
 
   public RemoteMembers(Board board, Post post, Runnable wakeNeighbours) {
@@ -68,6 +71,11 @@ public final class RemoteMembers {
     }
   }
 
+  public boolean owesAnswer(int rank) {
+    Long askedAt = askedAtNanos.get(rank);
+    return askedAt != null && !heardSince(rank, askedAt) && !hasLeft(rank);
+  }
+
   private void ask(int rank) {
     askedAtNanos.put(rank, System.nanoTime());
     post.signal(rank, withOwnLog(QUESTION));
@@ -89,6 +97,17 @@ public final class RemoteMembers {
           && System.nanoTime() - start < CONSULTATION_NANOS) {
         LockSupport.parkNanos(CONSULTATION_POLL_NANOS);
       }
+    }
+  }
+
+  public @Nullable Ballot ballot(int rank) {
+    return ballots.get(rank);
+  }
+
+  public void cast(Ballot ballot, int[] ranks) {
+    byte[] signal = prefixed(BALLOT, ballot.encode());
+    for (int rank : ranks) {
+      post.signal(rank, signal);
     }
   }
 
@@ -115,6 +134,10 @@ public final class RemoteMembers {
   public void onSignal(int rank, byte[] payload) {
     ByteBuffer body = ByteBuffer.wrap(payload);
     byte kind = body.get();
+    if (kind == BALLOT) {
+      ballots.put(rank, Ballot.decode(body));
+      return;
+    }
     if (kind == FAILURE) {
       board.post(Failure.read(body));
       announceFailure();
@@ -147,8 +170,11 @@ public final class RemoteMembers {
   }
 
   private byte[] withOwnLog(byte kind) {
-    byte[] log = board.ownLog().copy();
-    return ByteBuffer.allocate(1 + log.length).put(kind).put(log).array();
+    return prefixed(kind, board.ownLog().copy());
+  }
+
+  private static byte[] prefixed(byte kind, byte[] body) {
+    return ByteBuffer.allocate(1 + body.length).put(kind).put(body).array();
   }
 
   private byte[] failure() {

@@ -1,11 +1,15 @@
 package dev.tutti.control;
 
+import org.jspecify.annotations.Nullable;
+
 /** What a rank can find out about the members of its group, whatever they are doing. */
 public interface Roster {
   /** What has become of a member. */
   enum Fate {
     PRESENT,
     CLOSED,
+    /** Its JVM shut down without closing the group. */
+    EXITED,
     DIED,
     /** It closed or died, or the network does not reach it. */
     UNREACHABLE
@@ -29,11 +33,20 @@ public interface Roster {
   /** Asks for news of members on other hosts, and waits a short while for their answers. */
   void consult(int... ranks);
 
+  /** Returns whether a member is stopped, or did not answer when it was last consulted. */
+  boolean isSilent(int rank);
+
   /** Returns whether a member can be asked without making a new connection. */
   boolean isInTouch(int rank);
 
   /** Names a member for a message, as in {@code rank 1 (node7, pid 4242)}. */
   String name(int rank);
+
+  /** Returns the latest ballot that is known of a member. */
+  @Nullable Ballot ballot(int rank);
+
+  /** Publishes this rank's ballot to every member. */
+  void cast(Ballot ballot);
 
   /** Tells the members that the group has failed. */
   void announceFailure();

@@ -49,6 +49,18 @@ public final class Signature {
     return signature < 0;
   }
 
+  /** Returns whether each rank's result depends on a message from every other. */
+  static boolean hearsEveryone(long signature, long count) {
+    if (field(signature, PURPOSE_SHIFT, ROOT_SHIFT) == Purpose.REJECTED.ordinal()) {
+      return false;
+    }
+    return switch (Collective.values()[field(signature, 0, TYPE_SHIFT)]) {
+      case BARRIER -> true;
+      case ALL_REDUCE, ALL_GATHER, REDUCE_SCATTER, ALL_TO_ALL, ALL_TO_ALL_V -> count != 0;
+      default -> false;
+    };
+  }
+
   /** Spells a call out, as in {@code reduce(FLOAT32[8], SUM, root 0)}. */
   static String describe(long signature, long count, String userOperator) {
     Collective collective = Collective.values()[field(signature, 0, TYPE_SHIFT)];

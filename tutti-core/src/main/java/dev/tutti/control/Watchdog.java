@@ -2,11 +2,13 @@ package dev.tutti.control;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tutti.Communicator;
 import dev.tutti.TuttiException;
 import dev.tutti.control.Roster.Fate;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,21 +23,38 @@ public final class Watchdog {
   /** Asking another host costs both a thread's wake-up, so it waits for a stall of some length. */
   private static final long INQUIRY_NANOS = 50_000_000;
 
+  private static final long STUCK_NANOS = 1_000_000_000;
+  private static final long LATEST_WARNING_NANOS = 30_000_000_000L;
+
+  /** Beyond this size, connecting to every member is only worth it for an error. */
+  private static final int SMALL_GROUP = 64;
+
+  private static final int CALLS_IN_A_REPORT = 4;
   private static final long LEAVING_POLL_NANOS = 200_000;
 
   private final Board board;
   private final Roster roster;
   private final int rank;
   private final Diagnosis diagnosis;
+  private final Runnable onStuck;
 
   /** Ranks found gone at the last look. What they sent before going has been polled for since. */
   private final BitSet gone = new BitSet();
+
+  /** How long the stall had lasted at the last look. */
+  private long lookedAtNanos;
 
   private volatile @Nullable Failure failure;
   private @Nullable Throwable cause;
   private volatile boolean reported;
 
-  public Watchdog(Board board, Roster roster, int rank) {
+  /**
+   * Makes one.
+   *
+   * @param onStuck run by the waiting thread, once in each wait that grows long
+   */
+  public Watchdog(Board board, Roster roster, int rank, Runnable onStuck) {
+    this.onStuck = onStuck;
     this.board = board;
     this.roster = roster;
     this.rank = rank;
@@ -113,10 +132,63 @@ public final class Watchdog {
     if (stall.anyone) {
       inspectAnyone(stall, stalledNanos);
     }
-    if (stalledNanos >= timeoutNanos) {
-      roster.consult(IntStream.range(0, roster.size()).toArray());
-      throw fail(diagnosis.timeout(stall, timeoutNanos));
+    long before = stalledNanos < lookedAtNanos ? 0 : lookedAtNanos;
+    lookedAtNanos = stalledNanos;
+    if (stalledNanos / DEATH_CHECK_NANOS > before / DEATH_CHECK_NANOS
+        || stalledNanos >= timeoutNanos) {
+      lookForDeaths();
     }
+    if (stalledNanos >= timeoutNanos) {
+      throw fail(
+          absence(
+              stall,
+              timeoutNanos,
+              _ -> true,
+              "Find what holds them up, or allow longer with TUTTI_TIMEOUT or withTimeout."));
+    }
+    if (before < STUCK_NANOS && stalledNanos >= STUCK_NANOS) {
+      onStuck.run();
+    }
+    long warningNanos = Math.clamp(timeoutNanos / 3, STUCK_NANOS, LATEST_WARNING_NANOS);
+    if (before < warningNanos && stalledNanos >= warningNanos) {
+      warn(stall, stalledNanos, timeoutNanos);
+    }
+  }
+
+  /** Any death fails the group, since the rank that is waited for may not be looking. */
+  private void lookForDeaths() {
+    for (int peer = 0; peer < roster.size(); peer++) {
+      if (peer != rank && roster.fate(peer, true) == Fate.DIED) {
+        throw fail(diagnosis.death(peer));
+      }
+    }
+  }
+
+  /** Fails the group, from any thread, over a member that has died. */
+  public void noteDeath(int peer) {
+    post(diagnosis.death(peer));
+  }
+
+  private void warn(Stall stall, long stalledNanos, long timeoutNanos) {
+    // A receive from any rank may rightly wait long, and has nobody to name.
+    if (!stall.needed.isEmpty()) {
+      IntPredicate asked =
+          peer -> roster.size() <= SMALL_GROUP || roster.isInTouch(peer) || stall.needed.get(peer);
+      String advice = "It goes on waiting, for %d ms in all.".formatted(timeoutNanos / 1_000_000);
+      System.getLogger("dev.tutti")
+          .log(System.Logger.Level.WARNING, absence(stall, stalledNanos, asked, advice).message());
+    }
+  }
+
+  private Failure absence(Stall stall, long waitedNanos, IntPredicate asked, String advice) {
+    int[] ranks = IntStream.range(0, roster.size()).filter(asked).toArray();
+    roster.consult(ranks);
+    return diagnosis.absence(stall, waitedNanos, ranks, advice);
+  }
+
+  /** As {@link Communicator#flightRecord}. */
+  public String flightRecord() {
+    return new FlightRecord(roster).ofAll();
   }
 
   /** A receive from any rank needs one peer that is still there, and none that died. */
@@ -142,16 +214,20 @@ public final class Watchdog {
   }
 
   /**
-   * Announces that this rank has left, and checks that those it is in touch with made the same
-   * calls. Waits at most {@code graceNanos} for those that have yet to make its last one.
+   * Announces that this rank has left, and checks that the others made the same calls. Waits at
+   * most {@code graceNanos} for those that have yet to make its last one.
    *
    * @throws GroupFailed if they did not
    */
   public void leave(long graceNanos) {
     CallLog own = roster.log(rank);
     own.markClosed();
+    boolean asksAll = !own.endsInAgreement() && roster.size() <= SMALL_GROUP && !board.isAborted();
+    int[] peers =
+        IntStream.range(0, roster.size())
+            .filter(peer -> asksAll || roster.isInTouch(peer))
+            .toArray();
     roster.announceLeaving();
-    int[] peers = IntStream.range(0, roster.size()).filter(roster::isInTouch).toArray();
     Arrays.stream(peers).forEach(roster::inquire);
     long start = System.nanoTime();
     for (int peer : peers) {
@@ -192,7 +268,12 @@ public final class Watchdog {
   }
 
   private boolean post(Failure found) {
-    boolean first = board.post(found);
+    FlightRecord record = new FlightRecord(roster);
+    Failure report = found.followedBy(record.of(rank, CALLS_IN_A_REPORT));
+    if (!found.ranks().isEmpty() && found.ranks().getFirst() != rank) {
+      report = report.followedBy(record.of(found.ranks().getFirst(), CALLS_IN_A_REPORT));
+    }
+    boolean first = board.post(report);
     roster.announceFailure();
     return first;
   }

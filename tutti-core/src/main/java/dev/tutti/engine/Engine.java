@@ -10,6 +10,7 @@ import dev.tutti.transport.Links;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
 
 /**
  * Advances one rank's calls on one group, for whichever thread has its {@link Turn}. Collectives
@@ -295,6 +296,17 @@ public final class Engine {
   TuttiException fail(Throwable thrown) {
     abandon(thrown);
     return watchdog.report();
+  }
+
+  /** Fails the group, as if that had been reported, and runs an action while no call can. */
+  public <T> T runFailed(Supplier<T> action) {
+    turn.takeToCall();
+    try {
+      TuttiException _ = fail(new CancellationException("shrink() was called"));
+      return action.get();
+    } finally {
+      leave();
+    }
   }
 
   /** Fails the group over a disagreement found between calls, and returns what to throw. */

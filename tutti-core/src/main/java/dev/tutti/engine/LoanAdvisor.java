@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LoanAdvisor {
   /** From this size on, blocks do not stay in a core's cache anyway, and a loan always pays. */
-  private static final long CERTAIN_BYTES = 512 << 10;
+  private static final long CERTAIN_BYTES = 4 << 20;
 
   private static final int SIZE_CLASSES = Long.numberOfTrailingZeros(CERTAIN_BYTES);
   private static final int TRIAL_CALLS = 6;
@@ -52,7 +52,7 @@ final class LoanAdvisor {
     if (call <= 2 * TRIAL_CALLS) {
       time(trial, call);
     }
-    return call < 2 * TRIAL_CALLS ? call >= TRIAL_CALLS : trial.bestLending < trial.bestCopying;
+    return call < 2 * TRIAL_CALLS ? call < TRIAL_CALLS : trial.bestLending < trial.bestCopying;
   }
 
   private static void time(Trial trial, int call) {
@@ -64,9 +64,9 @@ final class LoanAdvisor {
       trial.bestCopying = Long.MAX_VALUE;
       trial.bestLending = Long.MAX_VALUE;
     } else if (timed >= TRIAL_CALLS + SETTLING_CALLS) {
-      trial.bestLending = Math.min(trial.bestLending, nanos);
-    } else if (timed >= SETTLING_CALLS && timed < TRIAL_CALLS) {
       trial.bestCopying = Math.min(trial.bestCopying, nanos);
+    } else if (timed >= SETTLING_CALLS && timed < TRIAL_CALLS) {
+      trial.bestLending = Math.min(trial.bestLending, nanos);
     }
   }
 }

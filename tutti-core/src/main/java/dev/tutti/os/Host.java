@@ -59,16 +59,31 @@ public final class Host {
     return cores;
   }
 
+  /**
+   * Returns how many cores' time this process's cgroup may use, if that is fewer than it may run
+   * on.
+   */
+  public static int quota() throws IOException {
+    int usable = Runtime.getRuntime().availableProcessors();
+    return usable < cores().cardinality() ? usable : Integer.MAX_VALUE;
+  }
+
   /** Returns whether a process has ended, even if its parent has not yet collected it. */
   public static boolean hasEnded(long pid) {
-    if (ProcessHandle.of(pid).isEmpty()) {
-      return true;
-    }
+    return ProcessHandle.of(pid).isEmpty() || state(pid) == 'Z';
+  }
+
+  /** Returns whether a process is stopped, by a signal or a debugger. */
+  public static boolean isStopped(long pid) {
+    return Character.toUpperCase(state(pid)) == 'T';
+  }
+
+  private static char state(long pid) {
     try {
       String stat = new String(Files.readAllBytes(Path.of("/proc/" + pid + "/stat")), US_ASCII);
-      return stat.startsWith(") Z", stat.lastIndexOf(')'));
+      return stat.charAt(stat.lastIndexOf(')') + 2);
     } catch (IOException unknown) {
-      return false;
+      return '?';
     }
   }
 }

@@ -24,59 +24,75 @@ final class Formation {
       "Rank %d cannot set up the group's shared memory: %s. Check the room in /dev/shm and the limit of open files.";
 
   private final Job job;
-  private final Rendezvous members;
   private final Placement placement;
+  private final int[] parentRanks;
   private final long regionBytes;
+
+  @SuppressWarnings("MustBeClosedChecker") // The group keeps it, or else end() closes it.
+  private final Arena arena = Arena.ofShared();
+
   private @Nullable SharedFile offered;
   private @Nullable Group group;
 
-  Formation(Job job, Rendezvous members, int[] jobRanks) {
+  Formation(Job job, int rank, int[] jobRanks, int[] parentRanks) {
     this.job = job;
-    this.members = members;
-    placement = new Placement(job, members.rank(), jobRanks);
+    this.parentRanks = parentRanks;
+    placement = new Placement(job, rank, jobRanks);
     regionBytes = Group.regionBytes(placement.neighbours().size());
   }
 
-  @SuppressWarnings("MustBeClosedChecker") // The group keeps its arena.
-  Group form(int[] parentRanks) throws IOException {
-    Arena arena = Arena.ofShared();
+  /** Runs both rounds over a rendezvous of the members. */
+  Group form(Rendezvous members) throws IOException {
+    Group formed = null;
     try {
       List<String> offers = Outcomes.share(members, COMPLAINT, this::offer);
-      long id = Long.parseLong(offers.getFirst().split(" ", 2)[0]);
-      String name = offers.get(placement.neighbours().getFirst()).split(" ", 2)[1];
       Outcomes.share(
           members,
           COMPLAINT,
           () -> {
-            MemorySegment region =
-                name.isEmpty()
-                    ? arena.allocate(regionBytes, PAGE_BYTES)
-                    : SharedFile.map(name, 0, regionBytes, arena);
-            group = new Group(job, placement, parentRanks, id, region, arena);
+            build(offers);
             return "";
           });
-      job.opened(requireNonNull(group));
-      return group;
-    } catch (IOException | RuntimeException | Error e) {
-      if (group != null) {
-        group.disconnect();
-      }
-      arena.close();
-      throw e;
+      formed = requireNonNull(group);
+      return formed;
     } finally {
-      if (offered != null) {
-        offered.close();
-      }
+      end(formed);
     }
   }
 
   /**
    * Returns a number that could name the group, and the name of this host's region if it made one.
    */
-  private String offer() throws IOException {
+  String offer() throws IOException {
     if (placement.seat(placement.rank) == 0 && placement.neighbours().size() > 1) {
       offered = job.canMap() ? MemoryFile.create(regionBytes) : TemporaryFile.create(regionBytes);
     }
     return ThreadLocalRandom.current().nextLong() + " " + (offered == null ? "" : offered.name());
+  }
+
+  Group build(List<String> offers) throws IOException {
+    long id = Long.parseLong(offers.getFirst().split(" ", 2)[0]);
+    String name = offers.get(placement.neighbours().getFirst()).split(" ", 2)[1];
+    MemorySegment region =
+        name.isEmpty()
+            ? arena.allocate(regionBytes, PAGE_BYTES)
+            : SharedFile.map(name, 0, regionBytes, arena);
+    group = new Group(job, placement, parentRanks, id, region, arena);
+    return group;
+  }
+
+  /** Opens its group if that is the chosen one, and otherwise undoes everything. */
+  @SuppressWarnings("ReferenceEquality") // It asks whether the group is its own.
+  void end(@Nullable Group chosen) {
+    try (SharedFile _ = offered) {
+      if (chosen != null && chosen == group) {
+        job.opened(chosen);
+        return;
+      }
+      if (group != null) {
+        group.disconnect();
+      }
+      arena.close();
+    }
   }
 }

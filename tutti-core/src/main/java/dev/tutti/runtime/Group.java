@@ -21,6 +21,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's end of a group: its memory, its channels and its engine. */
@@ -34,13 +35,17 @@ final class Group {
   final CollectiveCalls collectives;
   final MessageCalls messages;
   final CostModel model;
+  final GroupRoster roster;
+  final Watchdog watchdog;
 
   private final Job job;
   private final Placement placement;
   private final int[] parentRanks;
   private final Arena arena;
-  private final GroupRoster roster;
+
+  private final long id;
   private final @Nullable TcpGroup network;
+  private @Nullable Runnable withdrawFromJmx;
 
   /**
    * Wires a group up.
@@ -54,6 +59,7 @@ final class Group {
     this.placement = placement;
     this.parentRanks = parentRanks;
     this.arena = arena;
+    this.id = id;
     rank = placement.rank;
     localRanks = placement.onThisHost();
     int seats = placement.neighbours().size();
@@ -61,13 +67,14 @@ final class Group {
     SharedLinks shared =
         new SharedLinks(
             region.asSlice(Board.bytes(seats)), placement.seat(rank), seats, job.canMap(), arena);
-    roster = new GroupRoster(placement, board, shared);
+    roster = new GroupRoster(job, placement, board, shared);
+    watchdog = new Watchdog(board, roster, rank, this::publishToJmx);
     network =
         seats == size()
             ? null
             : job.node().open(id, placement::slotBytes, shared.doorbell(), roster);
     if (network != null) {
-      roster.attach(network);
+      roster.attach(network, watchdog::noteDeath);
     }
     Links links = new GroupLinks(placement, shared, network);
     model =
@@ -76,7 +83,7 @@ final class Group {
             placement.topology,
             job.ranksPerCore(),
             links.slotBytes(Lane.COLLECTIVES));
-    Watchdog watchdog = new Watchdog(board, roster, rank);
+
     engine =
         new Engine(
             new Wiring(
@@ -109,11 +116,21 @@ final class Group {
 
   /** Forms the group of some of this one's ranks, this rank among them. */
   Group subgroup(int[] ranks, long timeoutNanos) {
-    int[] inJob = Arrays.stream(ranks).map(placement::inJob).toArray();
     try {
-      return new Formation(job, new Caucus(this, ranks, timeoutNanos), inJob).form(ranks);
+      return formationOf(ranks).form(new Caucus(this, ranks, timeoutNanos));
     } catch (IOException e) {
       throw new TuttiException("Rank " + rank + " cannot form a group: " + e, e);
+    }
+  }
+
+  Formation formationOf(int[] ranks) {
+    int place = Arrays.stream(ranks).boxed().toList().indexOf(rank);
+    return new Formation(job, place, Arrays.stream(ranks).map(placement::inJob).toArray(), ranks);
+  }
+
+  private void publishToJmx() {
+    if (withdrawFromJmx == null && ModuleLayer.boot().findModule("java.management").isPresent()) {
+      withdrawFromJmx = StuckGroup.publish(id, rank, watchdog::flightRecord);
     }
   }
 
@@ -142,6 +159,7 @@ final class Group {
     engine.close(
         graceNanos,
         () -> {
+          Optional.ofNullable(withdrawFromJmx).ifPresent(Runnable::run);
           disconnect();
           arena.close();
           job.closed(this, graceNanos);

@@ -2,6 +2,7 @@ package dev.tutti.runtime;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tutti.control.Ballot;
 import dev.tutti.control.Board;
 import dev.tutti.control.CallLog;
 import dev.tutti.control.RemoteMembers;
@@ -10,18 +11,22 @@ import dev.tutti.os.Host;
 import dev.tutti.transport.shm.SharedLinks;
 import dev.tutti.transport.tcp.TcpGroup;
 import java.util.Arrays;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** News of a group's members: neighbours' from the board, and the others' over the network. */
 final class GroupRoster implements Roster, RemoteMembers.Post, TcpGroup.Listener {
+  private final Job job;
   private final Placement placement;
   private final Board board;
   private final SharedLinks shared;
   private final RemoteMembers remote;
   private volatile @Nullable TcpGroup network;
+  private volatile IntConsumer onDeath = _ -> {};
 
-  GroupRoster(Placement placement, Board board, SharedLinks shared) {
+  GroupRoster(Job job, Placement placement, Board board, SharedLinks shared) {
+    this.job = job;
     this.placement = placement;
     this.board = board;
     this.shared = shared;
@@ -29,8 +34,9 @@ final class GroupRoster implements Roster, RemoteMembers.Post, TcpGroup.Listener
   }
 
   /** Takes the network, and connects to the next host so that news can get round them all. */
-  void attach(TcpGroup opened) {
+  void attach(TcpGroup opened, IntConsumer deathListener) {
     network = opened;
+    onDeath = deathListener;
     opened.connect(placement.inJob(contact()));
   }
 
@@ -54,21 +60,55 @@ final class GroupRoster implements Roster, RemoteMembers.Post, TcpGroup.Listener
 
   @Override
   public Fate fate(int rank, boolean thorough) {
+    // A process closes before it ends, so its end must be looked at first.
+    Fate end = thorough ? endOf(rank) : Fate.PRESENT;
     if (log(rank).isClosed()) {
       return Fate.CLOSED;
     }
-    if (placement.isNeighbour(rank)) {
-      Member member = placement.member(rank);
-      boolean visible =
-          member.place().processes().equals(placement.member(placement.rank).place().processes());
-      return thorough && visible && Host.hasEnded(member.pid()) ? Fate.DIED : Fate.PRESENT;
+    return remote.hasLeft(rank) ? Fate.UNREACHABLE : end;
+  }
+
+  private Fate endOf(int rank) {
+    if (!placement.isNeighbour(rank)) {
+      TcpGroup.Loss loss = network().loss(placement.inJob(rank));
+      return loss == null
+          ? Fate.PRESENT
+          : switch (loss.kind()) {
+            case CRASH -> Fate.DIED;
+            case GOODBYE -> Fate.EXITED;
+            case SILENCE -> Fate.UNREACHABLE;
+          };
     }
-    // A lost connection waits for a thorough look, so that news of an earlier cause can come first.
-    TcpGroup.Loss loss = thorough ? network().loss(placement.inJob(rank)) : null;
-    if (loss != null && loss.died() && !remote.hasLeft(rank)) {
-      return Fate.DIED;
+    if (isVisible(rank)
+        ? !Host.hasEnded(placement.member(rank).pid())
+        : !job.locality().isVacant(placement.inJob(rank))) {
+      return Fate.PRESENT;
     }
-    return loss != null || remote.hasLeft(rank) ? Fate.UNREACHABLE : Fate.PRESENT;
+    return log(rank).isExiting() ? Fate.EXITED : Fate.DIED;
+  }
+
+  @Override
+  public @Nullable Ballot ballot(int rank) {
+    return placement.isNeighbour(rank) ? board.ballot(placement.seat(rank)) : remote.ballot(rank);
+  }
+
+  @Override
+  public void cast(Ballot ballot) {
+    board.cast(ballot);
+    if (network != null) {
+      network.listenInBackground();
+      remote.cast(
+          ballot,
+          IntStream.range(0, size()).filter(rank -> !placement.isNeighbour(rank)).toArray());
+    }
+  }
+
+  void announceExit() {
+    try {
+      board.ownLog().markExiting();
+    } catch (IllegalStateException closedMeanwhile) {
+      // Then its peers know.
+    }
   }
 
   @Override
@@ -82,6 +122,22 @@ final class GroupRoster implements Roster, RemoteMembers.Post, TcpGroup.Listener
   public void consult(int... ranks) {
     int[] far = Arrays.stream(ranks).filter(rank -> !placement.isNeighbour(rank)).toArray();
     remote.consult(far, rank -> network().loss(placement.inJob(rank)) != null);
+  }
+
+  @Override
+  public boolean isSilent(int rank) {
+    if (!placement.isNeighbour(rank)) {
+      return remote.owesAnswer(rank);
+    }
+    return isVisible(rank) && Host.isStopped(placement.member(rank).pid());
+  }
+
+  private boolean isVisible(int rank) {
+    return placement
+        .member(rank)
+        .place()
+        .processes()
+        .equals(placement.member(placement.rank).place().processes());
   }
 
   @Override
@@ -139,6 +195,14 @@ final class GroupRoster implements Roster, RemoteMembers.Post, TcpGroup.Listener
   @Override
   public void onSignal(int jobRank, byte[] payload) {
     remote.onSignal(placement.fromJob(jobRank), payload);
+  }
+
+  @Override
+  public void onLoss(int jobRank) {
+    int rank = placement.fromJob(jobRank);
+    if (rank >= 0 && network != null && fate(rank, true) == Fate.DIED) {
+      onDeath.accept(rank);
+    }
   }
 
   @Override

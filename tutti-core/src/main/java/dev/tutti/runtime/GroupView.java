@@ -14,6 +14,7 @@ import dev.tutti.engine.CollectiveCalls;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /** A group as users see it, with one timeout. */
@@ -245,6 +246,23 @@ final class GroupView implements Communicator {
   public Communicator subgroup(int... ranks) {
     return new GroupView(
         group.subgroup(Subgroups.checked(group, ranks), timeoutNanos), timeoutNanos);
+  }
+
+  @Override
+  public Communicator shrink(int... alsoExcluded) {
+    Group survivors = Shrinking.shrink(group, alsoExcluded, timeoutNanos);
+    close();
+    return new GroupView(survivors, timeoutNanos);
+  }
+
+  @Override
+  public void abort() {
+    group.engine.abort(new CancellationException("abort() was called"));
+  }
+
+  @Override
+  public String flightRecord() {
+    return group.watchdog.flightRecord();
   }
 
   @Override

@@ -40,6 +40,8 @@ public final class Job {
   private final Locality locality;
   private final Map<String, Double> ranksPerCoreByKernel = new HashMap<>();
   private final Set<Group> groups = ConcurrentHashMap.newKeySet();
+  private final Thread exitHook =
+      Thread.ofPlatform().inheritInheritableThreadLocals(false).unstarted(this::announceExit);
   private @Nullable TcpNode node;
 
   private Job(
@@ -57,7 +59,15 @@ public final class Job {
   private static double ranksPerCore(List<Member> sharers) {
     BitSet cores = new BitSet();
     sharers.forEach(member -> cores.or(member.cores()));
-    return Math.max(1, (double) sharers.size() / cores.cardinality());
+    double most = (double) sharers.size() / cores.cardinality();
+    // Processes that share their ids are taken to share their container's quota too.
+    for (List<Member> contained :
+        sharers.stream()
+            .collect(Collectors.groupingBy(each -> each.place().processes()))
+            .values()) {
+      most = Math.max(most, (double) contained.size() / contained.getFirst().quota());
+    }
+    return Math.max(1, most);
   }
 
   /** Joins the job that the variables describe. */
@@ -83,16 +93,18 @@ public final class Job {
           new Job(settings, rendezvous.rank(), members, heap, Locality.prove(members, rendezvous));
       int[] everyone = IntStream.range(0, members.size()).toArray();
       job.startNetwork(rendezvous, job.topologyOf(everyone));
-      Group world = new Formation(job, rendezvous, everyone).form(everyone);
+      Group world = new Formation(job, job.rank, everyone, everyone).form(rendezvous);
+      job.watchForExit();
       if (job.rank == 0) {
         Advice.give(job.canMap());
       }
       return world;
     } catch (IOException | RuntimeException | Error e) {
-      if (job != null && job.node != null) {
-        job.node.close(0);
+      if (job != null) {
+        job.end(0);
+      } else {
+        heap.release();
       }
-      heap.release();
       throw e;
     }
   }
@@ -108,6 +120,7 @@ public final class Job {
             Place.ofThisProcess().inPart(rendezvous.rank() % settings.simulatedHosts()),
             Host.pid(),
             Host.cores(),
+            Host.quota(),
             heap.name(),
             probe.address());
     List<Member> members = new ArrayList<>();
@@ -184,10 +197,36 @@ public final class Job {
 
   synchronized void closed(Group group, long graceNanos) {
     if (groups.remove(group) && groups.isEmpty()) {
-      heap.release();
-      if (node != null) {
-        node.close(graceNanos);
-      }
+      end(graceNanos);
+    }
+  }
+
+  private void end(long graceNanos) {
+    try {
+      Runtime.getRuntime().removeShutdownHook(exitHook);
+    } catch (IllegalStateException exiting) {
+      // The hook is running, or has.
+    }
+    heap.release();
+    if (node != null) {
+      node.close(graceNanos);
+    }
+    locality.close();
+  }
+
+  private void watchForExit() {
+    try {
+      Runtime.getRuntime().addShutdownHook(exitHook);
+    } catch (IllegalStateException exiting) {
+      announceExit();
+    }
+  }
+
+  /** A program that ends without closing has not crashed. Its other hooks may still make calls. */
+  private synchronized void announceExit() {
+    groups.forEach(group -> group.roster.announceExit());
+    if (node != null && !groups.isEmpty()) {
+      node.announceExit();
     }
   }
 }

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tutti.bootstrap.Rendezvous;
 import dev.tutti.os.Host;
+import dev.tutti.os.Presence;
 import dev.tutti.os.TemporaryFile;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -27,6 +29,9 @@ final class Locality {
   private final int[] leaders;
 
   private final int[] abilities;
+
+  /** Present where the host was proven by a file. */
+  private @Nullable Presence presence;
 
   private Locality(int[] leaders, int[] abilities) {
     this.leaders = leaders;
@@ -78,9 +83,14 @@ final class Locality {
       String offer = file == null ? "" : token + file.name();
       String leadersOffer =
           new String(rendezvous.allGather(offer.getBytes(UTF_8)).get(leaderOf(rank)), UTF_8);
-      boolean proven = canMap(rank) || holdsToken(leadersOffer);
+      boolean byFile = !canMap(rank) && holdsToken(leadersOffer);
+      presence = byFile ? new Presence(Path.of(leadersOffer.substring(Host.TOKEN_CHARS))) : null;
+      boolean proven = canMap(rank) || byFile;
       List<byte[]> verdicts = rendezvous.allGather(new byte[] {(byte) (proven ? 1 : 0)});
       Arrays.setAll(leaders, each -> verdicts.get(each)[0] == 1 ? leaderOf(each) : each);
+    }
+    if (presence != null) {
+      presence.sit(rank);
     }
   }
 
@@ -101,6 +111,19 @@ final class Locality {
           && Files.readString(path).equals(offer.substring(0, split));
     } catch (IOException elsewhere) {
       return false;
+    }
+  }
+
+  /** Returns whether a rank of this host has ended, by the evidence that needs no process id. */
+  boolean isVacant(int rank) {
+    return presence != null && presence.isVacant(rank);
+  }
+
+  void close() {
+    try (Presence _ = presence) {
+      presence = null;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

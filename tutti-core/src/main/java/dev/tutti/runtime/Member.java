@@ -3,6 +3,7 @@ package dev.tutti.runtime;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.tutti.MismatchException;
+import dev.tutti.os.Host;
 import dev.tutti.os.Linux;
 import dev.tutti.os.Place;
 import dev.tutti.os.SharedFile;
@@ -22,6 +23,7 @@ import java.util.Map;
 /**
  * What a rank tells the others about itself as the job starts.
  *
+ * @param quota as {@link Host#quota}
  * @param heapName empty if it makes no native calls
  * @param probeAddress where in its memory a peer can try to read its {@code pid}
  */
@@ -31,6 +33,7 @@ record Member(
     Place place,
     long pid,
     BitSet cores,
+    int quota,
     String heapName,
     long probeAddress) {
 
@@ -50,6 +53,7 @@ record Member(
     }
     out.writeLong(pid);
     out.writeUTF(HexFormat.of().formatHex(cores.toByteArray()));
+    out.writeInt(quota);
     out.writeUTF(heapName);
     out.writeLong(probeAddress);
     return bytes.toByteArray();
@@ -80,6 +84,7 @@ record Member(
         new Place(in.readUTF(), in.readUTF(), in.readUTF(), in.readUTF()),
         in.readLong(),
         BitSet.valueOf(HexFormat.of().parseHex(in.readUTF())),
+        in.readInt(),
         in.readUTF(),
         in.readLong());
   }

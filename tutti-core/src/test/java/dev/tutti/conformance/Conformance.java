@@ -51,6 +51,13 @@ public abstract class Conformance {
   }
 
   @Nested
+  class Recovery extends RecoverySuite {
+    Recovery() {
+      super(Conformance.this::job);
+    }
+  }
+
+  @Nested
   class Failures extends FailureSuite {
     Failures() {
       super(Conformance.this::job);

@@ -54,6 +54,9 @@ final class SlotChannel extends Channel {
   /** About how long one look takes. */
   private static final int LOOK_NANOS = 16;
 
+  /** A pause would delay a message from a near core, and spares the line of one from afar. */
+  private static final int EAGER_LOOKS = 24;
+
   private static final VarHandle LONG = JAVA_LONG.varHandle();
 
   private final MemorySegment memory;
@@ -187,7 +190,7 @@ final class SlotChannel extends Channel {
       if (left <= 0) {
         return NONE;
       }
-      if (!takesLine) {
+      if (!takesLine && patience - left >= EAGER_LOOKS * LOOK_NANOS) {
         Thread.onSpinWait();
       }
     }

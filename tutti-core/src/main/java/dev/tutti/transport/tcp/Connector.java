@@ -80,7 +80,7 @@ final class Connector {
       synchronized (link) {
         // Where only one direction gets through, the peer's own dialling is as good.
         if (!link.isConnected() || streams > 1) {
-          link.end(new Link.Ending(false, e.toString()));
+          link.end(TcpGroup.Loss.Kind.SILENCE, e.toString());
         }
       }
     } finally {
@@ -155,7 +155,7 @@ final class Connector {
         wire.close();
       }
     } catch (IOException e) {
-      links.apply(peer).end(new Link.Ending(false, e.toString()));
+      links.apply(peer).end(TcpGroup.Loss.Kind.SILENCE, e.toString());
     }
   }
 

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tutti.net.Wire;
 import dev.tutti.transport.Lane;
+import dev.tutti.transport.tcp.TcpGroup.Loss;
+import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.util.ArrayList;
@@ -32,17 +34,10 @@ final class Link {
   private boolean writable = true;
   private boolean saidGoodbye;
   private boolean wanted;
-  private volatile @Nullable Ending ending;
+  private volatile @Nullable Loss ending;
 
   /** Whether a group's driver has used it since the sentinel last looked. */
   private boolean driven;
-
-  /**
-   * Why a link is of no further use.
-   *
-   * @param abrupt whether the peer's process was connected and is known not to have closed
-   */
-  record Ending(boolean abrupt, String detail) {}
 
   Link(TcpNode node, int peer, int streamCount) {
     this.node = node;
@@ -51,7 +46,7 @@ final class Link {
     Arrays.setAll(streams, _ -> new FrameStream(node.pool));
   }
 
-  @Nullable Ending ending() {
+  @Nullable Loss ending() {
     return ending;
   }
 
@@ -179,15 +174,25 @@ final class Link {
       }
       return frame != null;
     } catch (ProtocolException e) {
-      end(new Ending(true, e.toString()));
+      end(Loss.Kind.SILENCE, e.toString());
     } catch (IOException e) {
       stream.close();
       node.sentinel.rouse();
       if (++streamsEnded == streams.length) {
-        end(new Ending(!saidGoodbye, saidGoodbye ? "it disconnected" : e.toString()));
+        end(kindOf(e), saidGoodbye ? "it disconnected" : e.toString());
       }
     }
     return false;
+  }
+
+  /** Only the peer's kernel closes or resets a connection. A time-out may be a cut cable. */
+  private Loss.Kind kindOf(IOException e) {
+    if (saidGoodbye) {
+      return Loss.Kind.GOODBYE;
+    }
+    return e instanceof EOFException || e.toString().contains("reset")
+        ? Loss.Kind.CRASH
+        : Loss.Kind.SILENCE;
   }
 
   private void dispatch(Frame frame) throws ProtocolException {
@@ -240,11 +245,16 @@ final class Link {
     }
   }
 
-  /** Says goodbye and, once that is sent, ends this side's output. Returns whether all is over. */
-  synchronized boolean leave(boolean first) {
-    if (first && wanted) {
+  /** Tells the peer that the end of the connection will be no crash. */
+  synchronized void sayGoodbye() {
+    if (wanted) {
       post(Frame.Type.GOODBYE, 0, new byte[0]);
     }
+  }
+
+  /** Ends this side's output once all is sent, and returns whether the peer has ended its own. */
+  synchronized boolean leave() {
+
     if (writable && isFlushed()) {
       writable = false;
       for (FrameStream stream : streams) {
@@ -265,9 +275,10 @@ final class Link {
     }
   }
 
-  synchronized void end(Ending why) {
+  synchronized void end(Loss.Kind kind, String detail) {
     if (ending == null) {
-      ending = why;
+      ending = new Loss(kind, detail);
+      node.deliverLoss(peer, ending);
     }
     stopWriting();
     for (FrameStream stream : streams) {

@@ -125,7 +125,8 @@ final class Sentinel {
           .values()
           .forEach(
               watch ->
-                  watch.link.end(new Link.Ending(true, "this rank's network thread failed: " + e)));
+                  watch.link.end(
+                      TcpGroup.Loss.Kind.SILENCE, "this rank's network thread failed: " + e));
     }
   }
 

@@ -19,14 +19,22 @@ public final class TcpGroup implements AutoCloseable {
 
     /** Called after all of the peer's messages have come. No payload means it left long ago. */
     void onFarewell(int peer, byte[] payload);
+
+    /** Called after all else from a peer, which need not be a member. */
+    void onLoss(int peer);
   }
 
-  /**
-   * Why a peer cannot be reached.
-   *
-   * @param died whether it is known to have ended without closing
-   */
-  public record Loss(boolean died, String detail) {}
+  /** Why a peer cannot be reached. */
+  public record Loss(Kind kind, String detail) {
+    /** What is known of its process. */
+    public enum Kind {
+      /** It was connected, and ended without a word. */
+      CRASH,
+      GOODBYE,
+      /** Nothing: the network may be at fault. */
+      SILENCE
+    }
+  }
 
   /** A rank that talks to all its peers at once keeps about this much in frames. */
   private static final int BUDGET_BYTES = 16 << 20;
@@ -124,9 +132,7 @@ public final class TcpGroup implements AutoCloseable {
   }
 
   public @Nullable Loss loss(int peer) {
-    Link link = node.existingLink(peer);
-    Link.Ending ending = link == null ? null : link.ending();
-    return ending == null ? null : new Loss(ending.abrupt(), ending.detail());
+    return node.loss(peer);
   }
 
   /** Sends a few bytes to a peer's {@link Listener}, from any thread. They need no credit. */

@@ -36,6 +36,8 @@ public final class TcpNode {
   private final AtomicReferenceArray<@Nullable Link> links;
   private final Map<Long, TcpGroup> groups = new ConcurrentHashMap<>();
 
+  private final Map<Integer, TcpGroup.Loss> losses = new ConcurrentHashMap<>();
+
   /** Held while a group's listener runs, so that none runs after its group has closed. */
   private final Object listening = new Object();
 
@@ -75,7 +77,7 @@ public final class TcpNode {
     link.connect();
     long start = System.nanoTime();
     while (!link.isConnected()) {
-      Link.Ending ending = link.ending();
+      TcpGroup.Loss ending = link.ending();
       if (ending != null) {
         throw new IOException(ending.detail());
       }
@@ -126,6 +128,26 @@ public final class TcpNode {
         .toList();
   }
 
+  TcpGroup.@Nullable Loss loss(int peer) {
+    return losses.get(peer);
+  }
+
+  /** It takes its turn behind the peer's last signals, so that none is heard after it. */
+  void deliverLoss(int peer, TcpGroup.Loss loss) {
+    sentinel.execute(
+        () -> {
+          losses.put(peer, loss);
+          synchronized (listening) {
+            groups.values().forEach(group -> group.listener.onLoss(peer));
+          }
+        });
+  }
+
+  /** Tells the peers that the end of this process will be no crash. */
+  public void announceExit() {
+    existingLinks().forEach(Link::sayGoodbye);
+  }
+
   void deliverSignal(Link from, long groupId, byte[] payload) {
     sentinel.execute(
         () -> {
@@ -167,16 +189,17 @@ public final class TcpNode {
   public void close(long graceNanos) {
     List<Link> open = new ArrayList<>(existingLinks());
     sentinel.countSleeper(true);
-    open.removeIf(link -> link.leave(true));
+    announceExit();
+    open.removeIf(Link::leave);
     long start = System.nanoTime();
     while (!open.isEmpty()
         && System.nanoTime() - start < graceNanos
         && !Thread.currentThread().isInterrupted()) {
       LockSupport.parkNanos(CLOSING_POLL_NANOS);
-      open.removeIf(link -> link.leave(false));
+      open.removeIf(Link::leave);
     }
     connector.close();
-    existingLinks().forEach(link -> link.end(new Link.Ending(false, "this rank has closed")));
+    existingLinks().forEach(link -> link.end(TcpGroup.Loss.Kind.SILENCE, "this rank has closed"));
     sentinel.close();
     arena.close();
   }

@@ -1,0 +1,144 @@
+package dev.tutti.conformance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.tutti.Communicator;
+import dev.tutti.PeerFailedException;
+import dev.tutti.ReduceOp;
+import dev.tutti.Tutti;
+import dev.tutti.TuttiException;
+import dev.tutti.TuttiTimeoutException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.IntFunction;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Going on after a failure. */
+abstract class RecoverySuite extends Suite {
+  RecoverySuite(IntFunction<Tutti.Builder> jobs) {
+    super(jobs);
+  }
+
+  private static void barriersUntilFailure(Communicator comm) {
+    while (true) {
+      comm.barrier();
+    }
+  }
+
+  @Test
+  void survivorsGoOnInTheirOldOrderAgainAndAgain() {
+    run(
+        5,
+        world -> {
+          Communicator comm = world;
+          for (int leaver : new int[] {0, 3, 2}) {
+            if (world.rank() == leaver) {
+              comm.close();
+              return;
+            }
+            Communicator failing = comm;
+            assertThatThrownBy(() -> barriersUntilFailure(failing))
+                .isInstanceOf(PeerFailedException.class);
+            comm = comm.shrink();
+            assertThat(comm.parentRanks()).isSorted().hasSize(failing.size() - 1);
+            assertThat(comm.allReduce(1L, ReduceOp.SUM)).isEqualTo(comm.size());
+            comm.barrier();
+          }
+          assertThat(comm.allReduce((long) world.rank(), ReduceOp.SUM)).isEqualTo(1 + 4);
+        });
+  }
+
+  @Test
+  void allGoOnAfterAMismatch() {
+    run(
+        3,
+        comm -> {
+          assertThatThrownBy(() -> comm.allReduce(new int[1 + comm.rank()], ReduceOp.SUM))
+              .isInstanceOf(TuttiException.class);
+          assertThat(comm.shrink().allReduce(1L, ReduceOp.SUM)).isEqualTo(3);
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aMajorityGoesOnWithoutASilentRankWhichIsFencedOff(boolean named) {
+    CountDownLatch shrunk = new CountDownLatch(2);
+    run(
+        3,
+        comm -> {
+          if (comm.rank() == 1) {
+            shrunk.await();
+            assertThatThrownBy(comm::shrink)
+                .isInstanceOf(PeerFailedException.class)
+                .hasMessageContaining("left out");
+            return;
+          }
+          Communicator hasty = comm.withTimeout(Duration.ofMillis(700));
+          int[] absent =
+              catchThrowableOfType(TuttiTimeoutException.class, hasty::barrier).absentRanks();
+          Communicator rest = named ? comm.shrink(absent) : hasty.shrink();
+          shrunk.countDown();
+          assertThat(rest.parentRanks()).containsExactly(0, 2);
+          assertThat(rest.withTimeout(PATIENCE).allReduce(1L, ReduceOp.SUM)).isEqualTo(2);
+        });
+  }
+
+  @Test
+  void halfIsNoMajority() {
+    CountDownLatch refused = new CountDownLatch(1);
+    run(
+        2,
+        comm -> {
+          if (comm.rank() == 0) {
+            assertThatThrownBy(() -> comm.shrink(1))
+                .isInstanceOf(TuttiTimeoutException.class)
+                .hasMessageContaining("no majority");
+            refused.countDown();
+          }
+          refused.await();
+        });
+  }
+
+  @Test
+  void abortFromAnotherThreadFreesAStuckRankAndTheRecordShowsWhy() {
+    CountDownLatch freed = new CountDownLatch(1);
+    run(
+        2,
+        comm -> {
+          comm.allReduce(new double[3], ReduceOp.MAX);
+          if (comm.rank() == 1) {
+            freed.await();
+            assertThat(
+                    catchThrowableOfType(
+                            PeerFailedException.class, () -> barriersUntilFailure(comm))
+                        .rank())
+                .isZero();
+            return;
+          }
+          CompletableFuture<String> record =
+              CompletableFuture.supplyAsync(
+                  () -> {
+                    String text = comm.flightRecord();
+                    for (; !text.contains("barrier"); text = comm.flightRecord()) {}
+                    comm.abort();
+                    comm.abort();
+                    return text;
+                  });
+          assertThatThrownBy(comm::barrier)
+              .isInstanceOf(PeerFailedException.class)
+              .hasMessageContaining("abort()");
+          freed.countDown();
+          assertThat(record.get())
+              .containsOnlyOnce("call 2, barrier()")
+              .containsSubsequence(
+                  "allReduce(FLOAT64[3], MAX)", "rank 1", "allReduce(FLOAT64[3], MAX)");
+          comm.close();
+          comm.abort();
+        });
+  }
+}
