@@ -27,6 +27,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
     <tutti.jvm.flags>--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED</tutti.jvm.flags>
+    <excludedGroups>long</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -37,6 +38,18 @@
         <version>6.1.3</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.tutti</groupId>
+        <artifactId>tutti-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tutti</groupId>
+        <artifactId>tutti-core</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -125,6 +138,13 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Adds the tests that are tagged "long". -->
+      <id>thorough</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
     <profile>
       <!-- The formatter, Error Prone and NullAway. Maven itself must run on JDK 25.
            Ordinals index tables and go into messages between ranks of one version, so that check is off. -->

@@ -4,9 +4,13 @@
 # fingerprint, where they never change. So this build, the developer's own and any running job
 # cannot disturb one another.
 
+# The command line, and the modules that it puts on a program's class path.
+modules=(tutti-core tutti-cli)
+
 # Lists the files under the current directory that the jars are made of, passing $@ to find.
 find_sources() {
-  find pom.xml tutti-{core,cli}/{pom.xml,src} -path '*/src/test' -prune -o -type f "$@"
+  find pom.xml "${modules[@]/%//pom.xml}" "${modules[@]/%//src}" \
+    -path '*/src/test' -prune -o -type f "$@"
 }
 
 # Prints a checksum of the JDK's version and of the names and contents of the sources in $1.
@@ -51,15 +55,17 @@ compile() {
     echo "tutti: building needs Maven, and there is no mvn on the PATH"
     exit 1
   fi
-  echo "tutti: building tutti-core and tutti-cli"
+  echo "tutti: building the library and the command line"
   if ! JAVA_HOME=$jdk \
     MAVEN_OPTS="-XX:TieredStopAtLevel=1 --sun-misc-unsafe-memory-access=allow ${MAVEN_OPTS:-}" \
     mvn -B -q -f "$stage/pom.xml" -pl tutti-cli -am -Dmaven.test.skip=true package; then
     echo "tutti: the build failed"
     exit 1
   fi
-  mv "$stage"/tutti-core/target/tutti-core-*.jar "$stage/tutti-cli/target/lib/tutti-core.jar"
-  mv "$stage"/tutti-cli/target/tutti-cli-*.jar "$stage/tutti-cli/target/lib/tutti-cli.jar"
+  rm -f "$stage"/*/target/*-tests.jar
+  for module in "${modules[@]}"; do
+    mv "$stage/$module/target/$module"-*.jar "$stage/tutti-cli/target/lib/$module.jar"
+  done
   [[ -d $build ]] || mv "$stage/tutti-cli/target/lib" "$build"
 }
 

@@ -22,7 +22,11 @@
     <dependency>
       <groupId>dev.tutti</groupId>
       <artifactId>tutti-core</artifactId>
-      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tutti</groupId>
+      <artifactId>tutti-core</artifactId>
+      <type>test-jar</type>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

@@ -27,6 +27,7 @@ class ArchitectureTest {
     "kernel, os",
     "memory, os",
     "net, config os",
+    "fabric, config os",
     "transport, os",
     "transport.shm, transport os",
     "transport.tcp, transport net os",

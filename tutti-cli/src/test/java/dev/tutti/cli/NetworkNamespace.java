@@ -2,6 +2,7 @@ package dev.tutti.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tutti.Prerequisites;
 import java.io.IOException;
 import java.util.List;
 import java.util.UUID;

@@ -18,9 +18,13 @@ import org.junit.jupiter.api.io.TempDir;
 class ScriptTest {
   private static final String SET_UP =
       """
-      mkdir -p 'check out'/tutti-{core,cli}/src/{main,test} tools {old,new}/bin
+      mkdir -p 'check out' tools {old,new}/bin
       cp -r "$(dirname "$(command -v tutti)")" 'check out/bin'
-      touch 'check out'/{.,tutti-core,tutti-cli}/pom.xml 'check out'/tutti-{core,cli}/src/main/{A,B}.java
+      source 'check out/bin/build.bash'
+      for module in "${modules[@]}"; do
+        mkdir -p "check out/$module"/src/{main,test}
+        touch 'check out'/{pom.xml,"$module"/{pom.xml,src/main/{A,B}.java}}
+      done
       ln -s '../check out/bin/tutti' tools/tutti
       echo 'JAVA_VERSION="17.0.2"' >old/release
       echo 'JAVA_VERSION="26"' >new/release
@@ -32,8 +36,7 @@ class ScriptTest {
       cat >/dev/null
       [[ -e broken ]] && exit 1
       cd "$(dirname "$4")"
-      mkdir -p tutti-{core/target,cli/target/lib}
-      touch tutti-core/target/tutti-core-1.jar tutti-cli/target/tutti-cli-1.jar
+      for module in tutti-*; do mkdir -p $module/target/lib; touch $module/target/$module-1.jar; done
       END
       chmod +x tools/mvn */bin/java*
       """;

@@ -10,6 +10,8 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Turns {@code java}'s arguments into a command that also has Tutti's flags and jar.
@@ -53,10 +55,12 @@ final class JavaCommandLine {
     return new JavaCommandLine(arguments).build();
   }
 
-  /** Returns the class path of tutti-core. */
-  static Path library() {
-    var location = Communicator.class.getProtectionDomain().getCodeSource().getLocation();
-    return Path.of(URI.create(location.toString()));
+  /** Returns the class path of the library's modules. */
+  static String library() {
+    return Stream.of(Communicator.class)
+        .map(member -> member.getProtectionDomain().getCodeSource().getLocation())
+        .map(location -> Path.of(URI.create(location.toString())).toString())
+        .collect(Collectors.joining(File.pathSeparator));
   }
 
   private List<String> build() throws IOException {

@@ -1,7 +1,7 @@
 package dev.tutti.cli.hosts;
 
+import dev.tutti.Prerequisites;
 import dev.tutti.cli.NetworkNamespace;
-import dev.tutti.cli.Prerequisites;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

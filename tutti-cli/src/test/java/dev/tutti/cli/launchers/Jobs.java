@@ -2,7 +2,7 @@ package dev.tutti.cli.launchers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tutti.cli.Prerequisites;
+import dev.tutti.Prerequisites;
 import dev.tutti.cli.Shell.Result;
 import java.util.stream.IntStream;
 

@@ -4,8 +4,8 @@ import static dev.tutti.cli.launchers.Jobs.RANK;
 import static dev.tutti.cli.launchers.Jobs.assertMet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tutti.Prerequisites;
 import dev.tutti.cli.NetworkNamespace;
-import dev.tutti.cli.Prerequisites;
 import dev.tutti.cli.Shell;
 import dev.tutti.cli.Shell.Result;
 import java.nio.file.Files;

@@ -1,4 +1,4 @@
-package dev.tutti.cli;
+package dev.tutti;
 
 import static org.junit.jupiter.api.Assumptions.abort;
 
