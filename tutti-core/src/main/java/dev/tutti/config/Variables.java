@@ -13,8 +13,8 @@ public record Variables(Map<String, String> values) {
   private static final Pattern DURATION =
       Pattern.compile("(\\d{1,19}(?:\\.\\d+)?) *(ns|us|ms|s|m|h|d)");
 
-  /** Keeps sums and differences of nanoseconds from overflowing. It is about 146 years. */
-  public static final long MAX_NANOS = 1L << 62;
+  /** Keeps sums and small multiples of timeouts from overflowing. It is about 36 years. */
+  public static final long MAX_NANOS = 1L << 60;
 
   public Optional<String> get(String name) {
     return Optional.ofNullable(values.get(name))

@@ -12,6 +12,7 @@ import dev.tutti.Work;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
@@ -101,6 +102,13 @@ class NetworkedJobsTest {
     } catch (IOException closedMeanwhile) {
       return false;
     }
+  }
+
+  @Test
+  void anEndlessTimeoutLeavesTimeToConnect() {
+    overTcp()
+        .timeout(ChronoUnit.FOREVER.getDuration())
+        .runThreads(3, comm -> assertThat(comm.allReduce(1L, ReduceOp.SUM)).isEqualTo(3));
   }
 
   @Test
