@@ -4,18 +4,17 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.tutti.config.Variables;
 import dev.tutti.store.Patience;
+import dev.tutti.store.ServerAddress;
 import java.io.IOException;
-import java.net.InetAddress;
+import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.nio.channels.SocketChannel;
+import java.util.List;
 
 /** Where a launcher listens. Unlike a URI's, the host's name may hold an underscore. */
 record LauncherAddress(String host, int port) {
-  /** Gives a host's other addresses their turn, if one swallows packets. */
-  private static final int MAX_ATTEMPT_MILLIS = 5_000;
-
   /** Parses {@code HOST:PORT}, with or without {@code tcp://} in front. */
   static LauncherAddress parse(String text) {
     int colon = text.lastIndexOf(':');
@@ -34,38 +33,32 @@ record LauncherAddress(String host, int port) {
     return port;
   }
 
-  /**
-   * Returns a socket whose reads answer an interrupt. The name is looked up again for each attempt,
-   * since a pod's appears late.
-   */
+  /** Returns a socket whose reads answer an interrupt. */
   Socket connect(Patience patience) throws IOException {
-    while (true) {
-      try {
-        return connectToAny(InetAddress.getAllByName(host), patience);
-      } catch (IOException e) {
-        if (!patience.napForServer()) {
-          throw new SocketTimeoutException("cannot reach " + this + ": " + e);
-        }
-      }
+    try {
+      return new ServerAddress(host, port).reach(patience, LauncherAddress::connectToAny);
+    } catch (SocketTimeoutException e) {
+      throw new SocketTimeoutException("cannot reach " + this + ": " + e.getMessage());
     }
   }
 
-  private Socket connectToAny(InetAddress[] addresses, Patience patience) throws IOException {
-    for (int each = 0; ; each++) {
+  /** The addresses share the time, in case one swallows packets. */
+  private static Socket connectToAny(List<InetSocketAddress> addresses, long nanos)
+      throws IOException {
+    int millis = Math.clamp(NANOSECONDS.toMillis(nanos) / addresses.size(), 1, Integer.MAX_VALUE);
+    IOException last = new ConnectException("it has no address");
+    for (InetSocketAddress address : addresses) {
       Socket socket = SocketChannel.open().socket();
       try {
         socket.setTcpNoDelay(true);
-        socket.connect(
-            new InetSocketAddress(addresses[each], port),
-            Math.clamp(NANOSECONDS.toMillis(patience.remainingNanos()), 1, MAX_ATTEMPT_MILLIS));
+        socket.connect(address, millis);
         return socket;
       } catch (IOException e) {
         socket.close();
-        if (each == addresses.length - 1) {
-          throw e;
-        }
+        last = e instanceof SocketTimeoutException ? e : new ConnectException(e.getMessage());
       }
     }
+    throw last;
   }
 
   @Override

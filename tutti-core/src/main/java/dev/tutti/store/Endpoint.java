@@ -9,22 +9,13 @@ import dev.tutti.net.Network;
 import dev.tutti.net.Secret;
 import dev.tutti.net.Wire;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.net.BindException;
-import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.SocketTimeoutException;
 import java.net.URI;
-import java.net.UnknownHostException;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -36,12 +27,6 @@ public final class Endpoint {
       Pattern.compile("(?i:tcp)://(\\[[^\\]]+]|[^:/@\\[\\]?#]+):(\\d{1,5})/?");
 
   private static final int MAX_PORT = 65535;
-  private static final long FIRST_PASS_NANOS = 5_000_000_000L;
-  private static final long LAST_PASS_NANOS = 100_000_000;
-
-  /** At one a second, each comes round again only after the JVM has forgotten its answer. */
-  private static final int SPELLINGS = 64;
-
   private final String host;
   private final int port;
   private final Network network;
@@ -105,76 +90,14 @@ public final class Endpoint {
     }
   }
 
-  /**
-   * Looks the host up and dials it until it answers.
-   *
-   * @throws SocketTimeoutException if it never does
-   */
+  /** As {@link ServerAddress#reach}. */
   Wire reach(Patience patience) throws IOException {
     requirePort();
-    long passNanos = FIRST_PASS_NANOS;
-    long startNanos = System.nanoTime();
-    while (true) {
-      long second = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startNanos);
-      // Even the last pass gets the time to find out what is wrong.
-      long nanos = Math.clamp(patience.remainingNanos(), LAST_PASS_NANOS, passNanos);
-      try {
-        return dial(lookUp(spelling(host, (int) (second % SPELLINGS)), nanos), nanos);
-      } catch (UnknownHostException | ConnectException | SocketTimeoutException e) {
-        if (e instanceof SocketTimeoutException) {
-          passNanos *= 2;
-        }
-        if (patience.remainingNanos() == 0 || !patience.napForServer()) {
-          throw new SocketTimeoutException(e.getMessage());
-        }
-      }
-    }
+    return new ServerAddress(host, port).reach(patience, this::dial);
   }
 
   Wire dial(List<InetSocketAddress> addresses, long nanos) throws IOException {
     return network.dial(secret, addresses, new Greeting(job, 0, 0), 0, Duration.ofNanos(nanos));
-  }
-
-  /**
-   * Returns a name with the case of some letters changed. The JVM remembers a failed look-up for 10
-   * seconds and a stale one for 30, but by exact spelling, whereas DNS ignores case.
-   */
-  static String spelling(String name, int variant) {
-    char[] letters = name.toCharArray();
-    int flips = name.startsWith("[") ? 0 : variant;
-    for (int i = 0; i < letters.length; i++) {
-      if (letters[i] < 0x80 && Character.isLetter(letters[i])) {
-        letters[i] = (char) (letters[i] ^ (flips % 2 * ('a' - 'A')));
-        flips /= 2;
-      }
-    }
-    return new String(letters);
-  }
-
-  /** Uses a thread, because the system's resolver heeds neither deadlines nor interrupts. */
-  private List<InetSocketAddress> lookUp(String name, long nanos) throws IOException {
-    var lookUp = new FutureTask<>(() -> resolve(name));
-    Thread.ofPlatform().daemon().name("tutti-look-up").start(lookUp);
-    try {
-      return Arrays.stream(lookUp.get(nanos, TimeUnit.NANOSECONDS))
-          .map(address -> new InetSocketAddress(address, port))
-          .toList();
-    } catch (ExecutionException _) {
-      throw new UnknownHostException("The name " + host + " is unknown");
-    } catch (TimeoutException _) {
-      throw new SocketTimeoutException("The look-up of " + host + " got no answer");
-    } catch (InterruptedException _) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("interrupted");
-    }
-  }
-
-  private InetAddress[] resolve(String spelling) throws UnknownHostException {
-    try {
-      return InetAddress.getAllByName(spelling);
-    } catch (UnknownHostException _) {
-      return InetAddress.getAllByName(host); // The resolver of jdk.net.hosts.file does mind case.
-    }
   }
 
   URI withPort(int actual) {

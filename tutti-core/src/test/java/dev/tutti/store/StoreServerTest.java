@@ -131,11 +131,11 @@ class StoreServerTest {
 
   @Test
   void spellsANameAnewForEachLookUp() {
-    assertThat(IntStream.range(0, 64).mapToObj(i -> Endpoint.spelling("job-0.Svc", i)))
+    assertThat(IntStream.range(0, 64).mapToObj(i -> ServerAddress.spelling("job-0.Svc", i)))
         .startsWith("job-0.Svc")
         .doesNotHaveDuplicates()
         .allMatch("job-0.svc"::equalsIgnoreCase);
-    assertThat(Endpoint.spelling("[fe80::1%eth0]", 63)).isEqualTo("[fe80::1%eth0]");
+    assertThat(ServerAddress.spelling("[fe80::1%eth0]", 63)).isEqualTo("[fe80::1%eth0]");
   }
 
   @Test
