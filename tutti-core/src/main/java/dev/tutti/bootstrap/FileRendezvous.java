@@ -30,6 +30,7 @@ import java.util.stream.IntStream;
  * room.number/
  *   0.r             rank r has come; only one process can make it
  *   n.r             its payload in round n
+ *   refused         why a process was last turned away, for the errors of those that wait
  *   left.r          it has gone; the last one removes the room
  * </pre>
  */
@@ -37,6 +38,7 @@ final class FileRendezvous implements Rendezvous {
   private static final String SEAT = "seat.";
   private static final String TICKET = "ticket.";
   private static final String LEFT = "left.";
+  private static final String REFUSED = "refused";
   private static final int TICKET_BYTES = Long.BYTES + Integer.BYTES;
 
   private final Path directory;
@@ -65,7 +67,7 @@ final class FileRendezvous implements Rendezvous {
     try {
       Files.createFile(fileOf(rank));
     } catch (FileAlreadyExistsException _) {
-      throw Refusals.duplicate(rank, directory);
+      throw announce(Refusals.duplicate(rank, directory), room);
     }
     isPrivate =
         PrivateFiles.hasModes(directory)
@@ -98,13 +100,30 @@ final class FileRendezvous implements Rendezvous {
       Path found = room(answer.getLong());
       int hostSize = answer.getInt();
       if (hostSize != size) {
-        throw Refusals.otherSize(rank, size, hostSize, directory);
+        throw announce(Refusals.otherSize(rank, size, hostSize, directory), found);
       }
       return found;
     } finally {
       Files.deleteIfExists(seat);
       Files.deleteIfExists(ticket);
     }
+  }
+
+  private IOException announce(IOException refusal, Path meeting) {
+    try {
+      Path draft = meeting.resolve(REFUSED + "." + nonce);
+      Files.writeString(draft, String.valueOf(refusal.getMessage()));
+      Files.move(draft, meeting.resolve(REFUSED), StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException meetingIsOver) {
+      refusal.addSuppressed(meetingIsOver);
+    }
+    return refusal;
+  }
+
+  /** Returns why a process is not in the room, if one has tried and failed. */
+  private String refusal() throws IOException {
+    Path refused = room.resolve(REFUSED);
+    return round == 0 && Files.exists(refused) ? Files.readString(refused) : "";
   }
 
   /** Returns rank 0, and the ranks that have not asked it for a ticket. */
@@ -116,12 +135,21 @@ final class FileRendezvous implements Rendezvous {
     return IntStream.range(0, size).filter(each -> !seated.contains(each)).toArray();
   }
 
-  /** Answers new seats. That of a rank which is in the room already is for the next meeting. */
+  /**
+   * Answers new seats. That of a rank which is in the room already is for the next meeting, or else
+   * a duplicate's if this meeting never fills.
+   */
   private void invite() throws IOException {
     for (String guest : guests()) {
-      if (!Files.exists(fileOf(rankOf(guest))) && invited.add(guest)) {
+      if (invited.contains(guest)) {
+        continue;
+      }
+      if (!Files.exists(fileOf(rankOf(guest)))) {
+        invited.add(guest);
         byte[] ticket = ByteBuffer.allocate(TICKET_BYTES).putLong(nonce).putInt(size).array();
         publish(ticket, directory.resolve(TICKET + guest));
+      } else if (refusal().isEmpty()) {
+        IOException _ = announce(Refusals.duplicate(rankOf(guest), directory), room);
       }
     }
   }
@@ -181,7 +209,8 @@ final class FileRendezvous implements Rendezvous {
         int[] absent =
             IntStream.range(0, size).filter(each -> !Files.exists(fileOf(each))).toArray();
         if (absent.length > 0) {
-          throw Rendezvous.absence(rank, absent, timeout, directory.toString());
+          throw Refusals.explain(
+              Rendezvous.absence(rank, absent, timeout, directory.toString()), refusal());
         }
       }
       FileBackend.refresh(room);

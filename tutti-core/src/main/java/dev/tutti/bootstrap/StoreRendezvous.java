@@ -1,5 +1,7 @@
 package dev.tutti.bootstrap;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tutti.TuttiTimeoutException;
 import dev.tutti.config.Variables;
 import dev.tutti.store.Backend;
@@ -31,12 +33,14 @@ import org.jspecify.annotations.Nullable;
  * size          rank 0's idea of the size
  * seat/r        taken by the first rank r to come
  * left/r        set as it goes, so that it is not taken for a duplicate when it connects again
+ * refused       why a process was last turned away, for the errors of those that wait
  * n/r           rank r's payload in round n; round 0 only waits for all to come
  * n/absent      the ranks that rank 0 is still waiting for, if it has had to wait
  * n             the payloads, each after its length; empty if rank 0 has given up
  * </pre>
  */
 public final class StoreRendezvous implements Rendezvous {
+  private static final String REFUSED = "refused";
   private static final long ROLL_CALL_NANOS = 250_000_000;
   private static final long LINGER_AFTER_FAILURE_NANOS = 1_000_000_000;
 
@@ -141,11 +145,21 @@ public final class StoreRendezvous implements Rendezvous {
     if (hostSize == null) {
       return false;
     } else if (Table.number(hostSize) != size) {
-      throw Refusals.otherSize(rank, size, Table.number(hostSize), place);
+      throw announce(Refusals.otherSize(rank, size, Table.number(hostSize), place), store);
     } else if (store.execute(new Request(Verb.CREATE, "seat/" + rank), nanos) == null) {
-      throw Refusals.duplicate(rank, place);
+      throw announce(Refusals.duplicate(rank, place), store);
     }
     return true;
+  }
+
+  private static IOException announce(IOException refusal, Backend store) {
+    try {
+      store.execute(
+          new Request(Verb.SET, REFUSED, String.valueOf(refusal.getMessage()).getBytes(UTF_8)), 0);
+    } catch (IOException meetingIsOver) {
+      refusal.addSuppressed(meetingIsOver);
+    }
+    return refusal;
   }
 
   @Override
@@ -172,7 +186,10 @@ public final class StoreRendezvous implements Rendezvous {
     }
     byte[] all = store.execute(new Request(Verb.GET, "" + round), patience.remainingNanos());
     if (all == null || all.length == 0) {
-      throw Rendezvous.absence(rank, absentRanks(), timeout, endpoint.toString());
+      byte[] refusal = round == 0 ? peek(REFUSED) : null;
+      throw Refusals.explain(
+          Rendezvous.absence(rank, absentRanks(), timeout, endpoint.toString()),
+          refusal == null ? "" : new String(refusal, UTF_8));
     }
     failed = false;
     return split(ByteBuffer.wrap(all));
@@ -194,6 +211,10 @@ public final class StoreRendezvous implements Rendezvous {
         absent.set(each, peek(round + "/" + each) == null);
       }
       set(round + "/absent", absent.toByteArray());
+      Optional<String> refusal = ((StoreServer) store).lastRefusal();
+      if (refusal.isPresent()) {
+        set(REFUSED, refusal.get().getBytes(UTF_8));
+      }
       if (nanos == 0 && !absent.isEmpty()) {
         set("" + round, new byte[0]);
         return;

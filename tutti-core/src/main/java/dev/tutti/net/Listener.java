@@ -2,6 +2,7 @@ package dev.tutti.net;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
@@ -9,9 +10,11 @@ import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.SequencedSet;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A port that hands on the connections that pass the handshake, and drops all others. One daemon
@@ -51,6 +54,7 @@ public final class Listener implements Closeable {
   private final SequencedSet<Visitor> visitors = new LinkedHashSet<>();
   private final List<Handshake> proven = new ArrayList<>();
   private boolean outOfDescriptors;
+  private volatile @Nullable String lastRefusal;
 
   /** Takes over sockets that are bound to one port. */
   Listener(
@@ -79,6 +83,11 @@ public final class Listener implements Closeable {
 
   public int port() {
     return port;
+  }
+
+  /** Says which client was last turned away for its secret or its settings, and why. */
+  public Optional<String> lastRefusal() {
+    return Optional.ofNullable(lastRefusal);
   }
 
   /** Frees the port and ends the thread. The wires that were handed on stay open. */
@@ -149,6 +158,11 @@ public final class Listener implements Closeable {
       }
       visitor.key.cancel();
       proven.add(handshake);
+    } catch (AuthenticationException e) {
+      InetAddress client = handshake.wire().socket().socket().getInetAddress();
+      lastRefusal =
+          "A process at %s was turned away: %s.".formatted(client.getHostAddress(), e.getMessage());
+      handshake.wire().drop();
     } catch (IOException | RuntimeException _) { // JSSE's tasks throw unchecked ones at junk.
       handshake.wire().drop();
     }

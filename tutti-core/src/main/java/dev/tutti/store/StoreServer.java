@@ -54,6 +54,11 @@ public final class StoreServer implements Backend {
     return Optional.ofNullable(localAddress);
   }
 
+  /** As {@link Listener#lastRefusal}. */
+  public Optional<String> lastRefusal() {
+    return listener.lastRefusal();
+  }
+
   @Override
   public byte @Nullable [] execute(Request request, long timeoutNanos) throws IOException {
     return table.execute(request, timeoutNanos);

@@ -27,9 +27,11 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class StoreRendezvousTest {
@@ -100,6 +102,29 @@ class StoreRendezvousTest {
     }
     meet(place, 2, 3, 1);
     assertThat(twins.take().get()).isEqualTo(host.get());
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @CsvSource({
+    "file, 1, 3, ours, Two processes have come",
+    "file, 2, 4, ours, size to be 4",
+    "127.0.0.1, 1, 3, ours, Two processes have come",
+    "127.0.0.1, 2, 4, ours, size to be 4",
+    "127.0.0.1, 2, 3, theirs, its secret differs; set TUTTI_SECRET"
+  })
+  void thoseWhoWaitAreToldWhyAProcessWasRefused(
+      String kind, int rank, int size, String secret, String reason) throws Exception {
+    URI place = place(kind);
+    Duration wait = Duration.ofSeconds(3);
+    Variables own = new Variables(Map.of("TUTTI_SECRET", secret));
+    Future<?> sound = threads.submit(() -> open(place, 1, 3, LONG));
+    Future<?> faulty = threads.submit(() -> StoreRendezvous.open(place, rank, size, own, LONG));
+    assertThatThrownBy(() -> open(place, 0, 3, wait))
+        .isInstanceOf(TuttiTimeoutException.class)
+        .hasMessageContainingAll("never came: [2]", reason);
+    sound.cancel(true);
+    faulty.cancel(true);
   }
 
   @Test
