@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the blocks that peers lend, by their {@link Loan} handles. */
 final class Borrower implements AutoCloseable {
-  /** Long enough to make little of a system call, and short enough not to hold up the collector. */
+  /**
+   * Long enough to make little of a system call, and short enough not to hold up the collector or a
+   * timed wait.
+   */
   private static final int RUN_BYTES = 8 << 20;
 
   private final Wiring wiring;
@@ -54,22 +57,22 @@ final class Borrower implements AutoCloseable {
     return staging;
   }
 
-  /** Copies a whole block. */
-  void copy(int peer, long handle, Buffer target, long targetAt, long bytes) {
-    boolean pulled = Loan.isPulled(handle);
-    int runBytes = pulled && !target.isNative() ? stagingBytes : RUN_BYTES;
-    for (long done = 0; done < bytes; done += runBytes) {
-      int length = (int) Math.min(runBytes, bytes - done);
-      if (!pulled) {
-        PeerMemory.Window window = map(peer, handle, bytes);
-        target.write(targetAt + done, window.memory(), handle - window.start() + done, length);
-      } else if (target.isNative()) {
-        pull(peer, handle + done, target.segment(), targetAt + done, length);
-      } else {
-        target.write(targetAt + done, stage(peer, handle + done, length), 0, length);
+  /** Copies the next run of a block of which some is done, and returns how much is done then. */
+  long copyRun(int peer, long handle, Buffer target, long targetAt, long bytes, long done) {
+    int length = (int) Math.min(RUN_BYTES, bytes - done);
+    if (!Loan.isPulled(handle)) {
+      PeerMemory.Window window = map(peer, handle, bytes);
+      target.write(targetAt + done, window.memory(), handle - window.start() + done, length);
+    } else if (target.isNative()) {
+      pull(peer, handle + done, target.segment(), targetAt + done, length);
+    } else {
+      for (long at = done; at < done + length; at += stagingBytes) {
+        int piece = (int) Math.min(stagingBytes, done + length - at);
+        target.write(targetAt + at, stage(peer, handle + at, piece), 0, piece);
       }
     }
     checkLenders();
+    return done + length;
   }
 
   /**

@@ -42,6 +42,9 @@ final class Correspondent {
 
   private static final int SLOTS_OF_CREDIT = 4;
 
+  /** How much of a long message moves before the engine gets to look at its clock. */
+  private static final int SLICES_A_TURN = 16;
+
   /** Up to this size, two copies are quicker than the answer that a loan waits for. */
   private static final int MAX_UNLENT_BYTES = 16 << 10;
 
@@ -62,6 +65,7 @@ final class Correspondent {
   private long credit;
   private long creditOwed;
   private long offers;
+  private int slices;
 
   Correspondent(Mailbox mailbox, Wiring wiring, int peer) {
     this.mailbox = mailbox;
@@ -120,6 +124,7 @@ final class Correspondent {
       case STREAM -> stream(transfer);
       case CONFIRM -> answer(transfer, CONFIRM, Stage.DONE);
       case ACCEPT -> answer(transfer, ACCEPT, Stage.AWAIT_DATA);
+      case COPY -> copy(transfer) && write(transfer);
       case RETURN ->
           answer(
               transfer,
@@ -169,8 +174,28 @@ final class Correspondent {
       send.buffer.read(send.moved, channel.outbound(), at, bytes);
       commit(DATA, send.number);
       send.moved += bytes;
+      if (send.moved < send.bytes && endsTurn()) {
+        return false;
+      }
     } while (send.moved < send.bytes);
     send.stage = Stage.DONE;
+    return true;
+  }
+
+  private boolean endsTurn() {
+    return ++slices % SLICES_A_TURN == 0;
+  }
+
+  private boolean copy(Transfer receive) {
+    receive.moved =
+        mailbox
+            .borrower()
+            .copyRun(peer, receive.borrowed, receive.buffer, 0, receive.bytes, receive.moved);
+    mailbox.countFrame();
+    if (receive.moved < receive.bytes) {
+      return false;
+    }
+    receive.stage = Stage.RETURN;
     return true;
   }
 
@@ -192,14 +217,16 @@ final class Correspondent {
     mailbox.countFrame();
   }
 
+  /** Reads a frame if there is one, and returns whether to go on. */
   private boolean readFrame() {
     long at = channel.poll(0);
     if (at == Channel.NONE) {
       return false;
     }
     long tag = channel.tag();
-    switch (channel.kind()) {
-      case EAGER, OFFER -> arrive(channel.kind(), tag, at);
+    int frame = channel.kind();
+    switch (frame) {
+      case EAGER, OFFER -> arrive(frame, tag, at);
       case ACCEPT -> proceed(take(true, tag), Stage.STREAM);
       case DATA -> receiveSlice(find(false, tag), at);
       case RETURN -> endLoan(take(true, tag));
@@ -208,7 +235,7 @@ final class Correspondent {
     }
     channel.release();
     mailbox.countFrame();
-    return true;
+    return frame != DATA || !endsTurn();
   }
 
   private void arrive(int frame, long envelope, long at) {
@@ -244,12 +271,7 @@ final class Correspondent {
     receive.number = payload.get(JAVA_LONG_UNALIGNED, at);
     receive.borrowed = payload.get(JAVA_LONG_UNALIGNED, at + 2 * Long.BYTES);
     receive.moved = 0;
-    if (receive.borrowed == Loan.NONE) {
-      proceed(receive, Stage.ACCEPT);
-    } else {
-      mailbox.borrower().copy(peer, receive.borrowed, receive.buffer, 0, receive.bytes);
-      proceed(receive, Stage.RETURN);
-    }
+    proceed(receive, receive.borrowed == Loan.NONE ? Stage.ACCEPT : Stage.COPY);
   }
 
   /** If the channel is full the credit waits for the next message, and the sender makes offers. */

@@ -204,8 +204,9 @@ final class Execution implements AutoCloseable {
       throw watchdog.wrongTag(port.index, name(), blockBytes, channel.tag() - call.stamp);
     }
     if (channel.kind() == Ledger.LOAN) {
-      ledger.borrow(step, port, at, blockBytes);
-      return !step.elided && locate(step, port, start, bytes, blockBytes, patience);
+      return ledger.borrow(step, port, at, blockBytes)
+          && !step.elided
+          && locate(step, port, start, bytes, blockBytes, patience);
     }
     port.buffer.wrap(channel.inbound());
     port.at = port.piece == 0 ? at : at + (long) port.piece * pieceBytes(start);

@@ -41,6 +41,9 @@ final class Ledger implements AutoCloseable {
   private int next;
   private int awaited;
 
+  /** How much has been copied of the block that a step is running ahead with. */
+  private long copied;
+
   Ledger(Wiring wiring) {
     watchdog = wiring.watchdog();
     borrower = new Borrower(wiring, Lane.COLLECTIVES);
@@ -55,9 +58,9 @@ final class Ledger implements AutoCloseable {
     return awaited;
   }
 
-  /** Returns a number that grows as {@link #settle} gets on. */
+  /** Returns a number that changes as {@link #borrow} or {@link #settle} gets on. */
   long position() {
-    return ((long) phase << Integer.SIZE) + next;
+    return ((long) phase << Integer.SIZE) + next + copied;
   }
 
   /**
@@ -105,12 +108,18 @@ final class Ledger implements AutoCloseable {
     elided.add(step);
   }
 
-  /** Takes the loan that a source's channel holds, and routes the step's ports to its blocks. */
-  void borrow(Instruction step, Port source, long at, long blockBytes) {
+  /**
+   * Takes the loan that a source's channel holds, and routes the step's ports to its blocks.
+   * Returns false, and leaves the loan there, if it has had its turn at copying a long block.
+   */
+  boolean borrow(Instruction step, Port source, long at, long blockBytes) {
     Channel channel = source.channel();
     MemorySegment slot = Native.cast(channel.inbound());
     long handle = slot.get(JAVA_LONG_UNALIGNED, at);
     long replyHandle = slot.get(JAVA_LONG_UNALIGNED, at + Long.BYTES);
+    if (step.mayRunAhead && !copyRun(source.index, handle, step.targets[0], blockBytes)) {
+      return false;
+    }
     channel.release();
     open = true;
     lenders.add(source);
@@ -118,9 +127,6 @@ final class Ledger implements AutoCloseable {
       lendersPulledFrom.add(source);
     }
     if (step.mayRunAhead) {
-      Port target = step.targets[0];
-      borrower.copy(
-          source.index, handle, target.buffer, target.buffer.blockStart(target.index), blockBytes);
       elide(step);
     } else if (Loan.isPulled(handle)) {
       source.route = Port.Route.PULLED;
@@ -133,6 +139,14 @@ final class Ledger implements AutoCloseable {
       map(reply, replyHandle, blockBytes);
       replies.add(reply);
     }
+    return true;
+  }
+
+  private boolean copyRun(int lender, long handle, Port target, long blockBytes) {
+    long targetAt = target.buffer.blockStart(target.index);
+    long done = borrower.copyRun(lender, handle, target.buffer, targetAt, blockBytes, copied);
+    copied = done == blockBytes ? 0 : done;
+    return done == blockBytes;
   }
 
   private void map(Port port, long handle, long blockBytes) {
@@ -209,6 +223,7 @@ final class Ledger implements AutoCloseable {
     for (Instruction step : lent) {
       requireNonNull(step.loan).abandon(!step.lends);
     }
+    copied = 0;
     reset();
   }
 

@@ -150,7 +150,7 @@ final class Mailbox implements AutoCloseable {
     return borrower;
   }
 
-  /** Notes a frame read or written, and returns how many there have been. */
+  /** Notes a frame read or written or a run copied, and returns how many there have been. */
   long countFrame() {
     return ++frames;
   }

@@ -7,12 +7,16 @@ import org.jspecify.annotations.Nullable;
 
 /** One send or receive. */
 final class Transfer extends Chain.Link<Transfer> {
-  /** What it does next. The first five wait for room in the channel, and the rest for the peer. */
+  /**
+   * What it does next. The first six wait for their turn or for room in the channel, and the rest
+   * for the peer.
+   */
   enum Stage {
     ANNOUNCE,
     STREAM,
     CONFIRM,
     ACCEPT,
+    COPY,
     RETURN,
     AWAIT_MESSAGE,
     AWAIT_ANSWER,
@@ -34,12 +38,12 @@ final class Transfer extends Chain.Link<Transfer> {
   /** A posted receive's place in the order of posting, and later the number of the offer. */
   long number;
 
-  /** The message's size, and how much of it has been streamed. */
+  /** The message's size, and how much of it has been streamed or copied. */
   long bytes;
 
   long moved;
 
-  /** The lender's handle of a message that this receive has copied. */
+  /** The lender's handle of a message that this receive copies. */
   long borrowed;
 
   int matchedSource;
