@@ -23,7 +23,7 @@ class ArchitectureTest {
     "os.., ''",
     "schedule, ''",
     "algorithm, schedule",
-    "tuning, schedule algorithm",
+    "tuning, schedule algorithm config",
     "kernel, os",
     "memory, os",
     "net, config os",

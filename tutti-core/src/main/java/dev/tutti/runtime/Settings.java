@@ -2,9 +2,7 @@ package dev.tutti.runtime;
 
 import dev.tutti.config.Variables;
 import dev.tutti.net.Network;
-import dev.tutti.tuning.Costs;
 import dev.tutti.tuning.Preferences;
-import dev.tutti.tuning.Rule;
 import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -48,10 +46,7 @@ record Settings(
         variables.parse("TUTTI_TRANSPORTS", "shm,tcp", Settings::transports),
         variables.parse("TUTTI_STREAMS", "1", text -> count(text, MAX_STREAMS)),
         Network.of(variables),
-        new Preferences(
-            variables.parse("TUTTI_COST_MODEL", "", Costs::parse),
-            variables.parse("TUTTI_ALGORITHMS", "", Rule::parseAll),
-            variables.parse("TUTTI_REPRODUCIBLE", "off", Variables::onOrOff)),
+        Preferences.of(variables),
         variables.parse("TUTTI_NATIVE", "on", Variables::onOrOff),
         variables.get("TUTTI_RACK").orElseGet(() -> slurmSwitches(variables)),
         variables.parse("TUTTI_SIMULATED_HOSTS", "1", text -> count(text, Integer.MAX_VALUE)));
@@ -106,6 +101,7 @@ record Settings(
     shared.put("TUTTI_TRANSPORTS", transports.toString().toLowerCase(Locale.ROOT));
     shared.put("TUTTI_STREAMS", Integer.toString(streams));
     shared.put("TUTTI_TLS", network.encrypts() ? "on" : "off");
+    shared.putAll(preferences.tuning().shared());
     shared.put("TUTTI_ALGORITHMS", preferences.rules().toString());
     shared.put("TUTTI_COST_MODEL", preferences.costs().text());
     shared.put("TUTTI_REPRODUCIBLE", preferences.reproducible() ? "on" : "off");

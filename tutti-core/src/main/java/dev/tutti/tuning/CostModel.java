@@ -36,10 +36,12 @@ public final class CostModel implements Selector {
   private final Topology topology;
   private final double ranksPerCore;
   private final int slotBytes;
-  private final Rule[] rules;
 
-  /** The algorithm that each rule names. */
-  private final Algorithm[] ruled;
+  /** A rule, and the algorithm that it names. */
+  private record Ruling(Rule rule, Algorithm algorithm) {}
+
+  /** By collective, so that a call looks only at its own. */
+  private final Ruling[][] rulings = new Ruling[Collective.values().length][0];
 
   private final Map<Collective, List<Forecast>> forecasts = new ConcurrentHashMap<>();
 
@@ -58,18 +60,21 @@ public final class CostModel implements Selector {
     this.topology = topology;
     this.ranksPerCore = ranksPerCore;
     this.slotBytes = slotBytes;
-    rules = preferences.rules().toArray(new Rule[0]);
-    ruled = new Algorithm[rules.length];
-    Arrays.setAll(ruled, index -> rules[index].algorithmOn(topology));
+    for (Rule rule : preferences.rulesFor(topology)) {
+      Ruling[] earlier = rulings[rule.collective().ordinal()];
+      Ruling[] all = Arrays.copyOf(earlier, earlier.length + 1);
+      all[earlier.length] = new Ruling(rule, rule.algorithmOn(topology));
+      rulings[rule.collective().ordinal()] = all;
+    }
   }
 
   @Override
   public Algorithm select(Collective collective, long blockBytes, boolean fussy) {
     long agreedBytes = Shape.of(collective).sizesAreCommon() ? blockBytes : 0;
-    for (int index = 0; index < rules.length; index++) {
-      if (rules[index].covers(collective, agreedBytes * blocksPerSpan(collective))
-          && suits(ruled[index], collective, fussy)) {
-        return ruled[index];
+    for (Ruling ruling : rulings[collective.ordinal()]) {
+      if (ruling.rule.covers(collective, agreedBytes * blocksPerSpan(collective))
+          && suits(ruling.algorithm, collective, fussy)) {
+        return ruling.algorithm;
       }
     }
     int sizeClass = sizeClass(agreedBytes);
@@ -84,10 +89,11 @@ public final class CostModel implements Selector {
 
   @Override
   public int oneShotLimit(int maxBytes) {
+    boolean ruled = rulings[Collective.ALL_REDUCE.ordinal()].length > 0;
     int limit = 0;
     while (limit < maxBytes
         && select(Collective.ALL_REDUCE, limit + 1, false).name().equals(Algorithms.ONE_SHOT)) {
-      limit = rules.length > 0 ? limit + 1 : Math.clamp(2L * limit, 1, maxBytes);
+      limit = ruled ? limit + 1 : Math.clamp(2L * limit, 1, maxBytes);
     }
     return limit;
   }

@@ -2,8 +2,9 @@ package dev.tutti.tuning;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Arrays;
 import java.util.EnumMap;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -42,22 +43,29 @@ public record Costs(Map<Constant, Double> values) {
 
   /** Reads settings such as {@code latency=300,kibibyte=40}. The rest keep their defaults. */
   public static Costs parse(String text) {
+    return parse(text, Map.of());
+  }
+
+  /** Reads settings that win over measured constants, as those do over the defaults. */
+  static Costs parse(String text, Map<Constant, Double> measured) {
     Map<Constant, Double> values = new EnumMap<>(Constant.class);
-    Map<String, Constant> byName = new LinkedHashMap<>();
     for (Constant constant : Constant.values()) {
-      values.put(constant, constant.byDefault);
-      byName.put(constant.name().toLowerCase(Locale.ROOT), constant);
+      values.put(constant, measured.getOrDefault(constant, constant.byDefault));
     }
     for (Assignment assignment : Assignment.parseAll(text, "latency=300")) {
-      Constant constant = byName.get(assignment.name());
-      if (constant == null || !assignment.value().matches("\\d{1,12}(\\.\\d+)?")) {
-        throw new IllegalArgumentException(
-            "'%s' must set one of %s to a number of nanoseconds"
-                .formatted(assignment, byName.keySet()));
-      }
-      values.put(constant, Double.valueOf(assignment.value()));
+      set(values, assignment);
     }
     return new Costs(values);
+  }
+
+  static void set(Map<Constant, Double> values, Assignment assignment) {
+    List<String> names = Arrays.stream(Constant.values()).map(Tuning::nameOf).toList();
+    int index = names.indexOf(assignment.name());
+    if (index < 0 || !assignment.value().matches("\\d{1,12}(\\.\\d+)?")) {
+      throw new IllegalArgumentException(
+          "'%s' must set one of %s to a number of nanoseconds".formatted(assignment, names));
+    }
+    values.put(Constant.values()[index], Double.valueOf(assignment.value()));
   }
 
   public double of(Constant constant) {

@@ -27,7 +27,7 @@ public record Rule(Collective collective, long minBytes, long maxBytes, String a
     return rules;
   }
 
-  private static Rule parse(Assignment assignment) {
+  static Rule parse(Assignment assignment) {
     Matcher parts =
         Pattern.compile("([a-z_]+)(?::(\\d{1,9})([kmg]?)-(?:(\\d{1,9})([kmg]?))?)?")
             .matcher(assignment.name());
@@ -77,8 +77,15 @@ public record Rule(Collective collective, long minBytes, long maxBytes, String a
     return called == collective && minBytes <= bytes && bytes <= maxBytes;
   }
 
+  /** Returns the rule as {@link #parseAll} reads it. */
   @Override
   public String toString() {
-    return collective + ":" + minBytes + "-" + maxBytes + "=" + algorithm;
+    String sizes = ":" + size(minBytes) + "-" + (maxBytes == Long.MAX_VALUE ? "" : size(maxBytes));
+    return Tuning.nameOf(collective) + (sizes.equals(":0-") ? "" : sizes) + "=" + algorithm;
+  }
+
+  private static String size(long bytes) {
+    int unit = bytes == 0 ? 0 : Math.min(Long.numberOfTrailingZeros(bytes) / 10, 3);
+    return (bytes >> (10 * unit)) + List.of("", "k", "m", "g").get(unit);
   }
 }
