@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -90,6 +91,19 @@ class ProcessesTest {
   @Test
   void aRankThatDiesIsNamed() throws Exception {
     assertThat(launch("death", Map.of(), VECTORS, NATIVE)).containsPattern("rank 1 .* died");
+  }
+
+  @Test
+  @Tag("long")
+  void memoryStaysUnder4MebibytesARankWhateverTheSizeOfCalls() throws Exception {
+    List<String> flags =
+        List.of(
+            VECTORS,
+            NATIVE,
+            "-XX:NativeMemoryTracking=summary",
+            "-XX:+UseSerialGC",
+            "-XX:MarkSweepDeadRatio=0");
+    assertThat(launch("footprint", Map.of(), List.of(flags))).contains("64 ranks");
   }
 
   /** It takes a JVM of its own, since other tests would decide what its compiler inlines. */

@@ -22,6 +22,7 @@ final class RankProgram {
       switch (arguments[0]) {
         case "collectives" -> runCollectives(comm);
         case "death" -> outliveAPeer(comm);
+        case "footprint" -> Footprint.check();
         default -> measureAllocation(comm);
       }
     }
