@@ -21,6 +21,7 @@
   <modules>
     <module>tutti-core</module>
     <module>tutti-cli</module>
+    <module>tutti-spark</module>
   </modules>
 
   <properties>
