@@ -1,5 +1,7 @@
 package dev.tutti;
 
+import dev.tutti.composite.ManySpans;
+import dev.tutti.composite.SparseAllReduce;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.List;
@@ -92,6 +94,29 @@ public interface Communicator extends AutoCloseable {
   double allReduce(double value, ReduceOp op);
 
   long allReduce(long value, ReduceOp op);
+
+  /**
+   * All-reduces many spans in place, as one call. Their types may differ, and they may not overlap.
+   * Short ones travel together, and long ones are reduced where they lie.
+   */
+  default void allReduce(List<Span> inOut, ReduceOp op) {
+    ManySpans.allReduce(this, inOut, op);
+  }
+
+  /**
+   * Sums or averages vectors that are mostly zero, and turns dense where that is cheaper.
+   *
+   * <p>Each rank's values for an index are added in the order given, and then the ranks' sums in
+   * rank order. So the bits depend neither on the way taken nor on the ranks' placement.
+   *
+   * @param length the number of elements in the whole vector, which all ranks agree on
+   * @param indices where this rank's values belong: in any order, and perhaps repeated
+   * @param values one for each index, of a type of 32 or 64 bits
+   * @param op {@link ReduceOp#SUM} or {@link ReduceOp#AVERAGE}
+   */
+  default SparseVector sparseAllReduce(long length, long[] indices, Span values, ReduceOp op) {
+    return SparseAllReduce.run(this, length, indices, values, op);
+  }
 
   /** Puts rank r's {@code in} in block r of every rank's {@code out}. */
   void allGather(Span in, Span out);

@@ -25,6 +25,8 @@ class ArchitectureTest {
     "algorithm, schedule",
     "tuning, schedule algorithm config",
     "kernel, os",
+    "composite, kernel",
+    "training, composite kernel",
     "memory, os",
     "net, config os",
     "fabric, config os",
