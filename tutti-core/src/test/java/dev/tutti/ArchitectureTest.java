@@ -34,14 +34,16 @@ class ArchitectureTest {
     "transport.shm, transport os",
     "transport.tcp, transport net os",
     "control, schedule os",
+    "trace, config net os",
     "bootstrap.., config os.. net store",
-    "engine, schedule kernel memory transport control os"
+    "engine, schedule kernel memory transport control trace os"
   })
   void packagesUseOnlyThoseBelowThem(String name, String below) {
     Stream<String> own =
         Arrays.stream((name + " " + below).strip().split(" ", -1)).map(each -> "dev.tutti." + each);
     Stream<String> common =
-        Stream.of("dev.tutti", "java..", "javax..", "jdk..", "org.jspecify..", "");
+        Stream.of(
+            "dev.tutti", "java..", "javax..", "jdk..", "com.sun.management", "org.jspecify..", "");
     classes()
         .that()
         .resideInAPackage("dev.tutti." + name)

@@ -7,9 +7,13 @@ import dev.tutti.DataType;
 import dev.tutti.ReduceOp;
 import dev.tutti.ResultWork;
 import dev.tutti.Span;
+import dev.tutti.TuttiException;
 import dev.tutti.control.CallLog;
 import dev.tutti.control.Signature.Purpose;
 import dev.tutti.os.Native;
+import dev.tutti.trace.CallName;
+import dev.tutti.trace.Form;
+import dev.tutti.trace.TracedCall;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
 import java.util.function.Supplier;
@@ -41,6 +45,7 @@ public final class CollectiveCalls {
       Purpose purpose, Spec first, @Nullable Supplier<Spec> second, Supplier<T> result) {}
 
   private final Engine engine;
+  private final @Nullable Probe probe;
   private final Arguments arguments;
   private final CallLog log;
   private final ShortAllReduce shortAllReduce;
@@ -51,6 +56,7 @@ public final class CollectiveCalls {
 
   public CollectiveCalls(Engine engine) {
     this.engine = engine;
+    probe = Probe.of(engine);
     arguments = new Arguments(engine.wiring.rank(), engine.wiring.ranks());
     log = engine.wiring.log();
     shortAllReduce = new ShortAllReduce(engine);
@@ -69,7 +75,7 @@ public final class CollectiveCalls {
       long @Nullable [] inCounts,
       long @Nullable [] outCounts,
       long timeoutNanos) {
-    engine.enter();
+    enter(collective);
     try {
       Call call = freeCall();
       call.in.set(in);
@@ -83,7 +89,7 @@ public final class CollectiveCalls {
   /** Makes a blocking all-reduce. */
   public void allReduce(
       @Nullable Span in, @Nullable Span out, @Nullable ReduceOp op, long timeoutNanos) {
-    engine.enter();
+    enter(Collective.ALL_REDUCE);
     try {
       allReduceInTurn(in, out, op, timeoutNanos);
     } finally {
@@ -93,7 +99,7 @@ public final class CollectiveCalls {
 
   /** All-reduces one long, or the bits of one double. */
   public long allReduce(long bits, boolean isDouble, ReduceOp op, long timeoutNanos) {
-    engine.enter();
+    enter(Collective.ALL_REDUCE);
     try {
       Span span = isDouble ? oneDouble : oneLong;
       MemorySegment value = Native.cast(span.segment());
@@ -130,7 +136,7 @@ public final class CollectiveCalls {
       @Nullable ReduceOp op,
       int root,
       long timeoutNanos) {
-    engine.enter();
+    enter(collective);
     try {
       if (array == null || op == null || !allReduceShortArray(array, op, timeoutNanos)) {
         Call call = freeCall();
@@ -152,6 +158,15 @@ public final class CollectiveCalls {
     }
   }
 
+  /** As {@link Probe#enter}, but it does no work for the name unless the call is refused. */
+  private void enter(Collective collective) {
+    try {
+      engine.enter();
+    } catch (TuttiException failure) {
+      throw Probe.refused(engine, CallName.of(collective), Form.BLOCKING, failure);
+    }
+  }
+
   private Call freeCall() {
     return engine.isFreeForCollective() ? running : waiting;
   }
@@ -168,18 +183,21 @@ public final class CollectiveCalls {
       arguments.bind(call, Purpose.ITSELF, collective, op, root, inCounts, outCounts);
     } catch (IllegalArgumentException bad) {
       call.clear();
-      log.appendRejected(collective);
-      throw named(collective, bad);
+      throw rejected(Purpose.ITSELF, collective, Form.BLOCKING, named(collective, bad));
     }
     append(call);
+    TracedCall traced = probe == null ? null : probe.begin(Purpose.ITSELF, Form.BLOCKING, call);
     try {
       if (!call.empty) {
         engine.runCollective(call, timeoutNanos);
       }
     } catch (RuntimeException | Error thrown) {
-      throw engine.fail(thrown);
+      throw Probe.fail(engine, traced, thrown);
     } finally {
       call.clear();
+    }
+    if (traced != null) {
+      traced.end(call.empty ? null : engine.execution.algorithm());
     }
   }
 
@@ -192,11 +210,24 @@ public final class CollectiveCalls {
     return Arguments.named(collective.methodName(), engine.wiring.rank(), bad);
   }
 
-  /** Logs a call whose arguments were found bad before it got here. */
-  public void reject(Collective collective) {
-    engine.enter();
+  private IllegalArgumentException rejected(
+      Purpose purpose, Collective collective, Form form, IllegalArgumentException bad) {
     log.appendRejected(collective);
-    engine.leave();
+    if (probe != null) {
+      probe.rejected(purpose, collective, form, bad);
+    }
+    return bad;
+  }
+
+  /** Logs a call whose arguments were found bad before it got here, and returns what to throw. */
+  public IllegalArgumentException reject(
+      Purpose purpose, Collective collective, Form form, IllegalArgumentException bad) {
+    Probe.enter(engine, Probe.nameOf(purpose, collective), form);
+    try {
+      return rejected(purpose, collective, form, bad);
+    } finally {
+      engine.leave();
+    }
   }
 
   /**
@@ -204,15 +235,15 @@ public final class CollectiveCalls {
    *
    * @param sequences gives the call for each start
    */
-  public <T> Operation<T> prepare(Supplier<Sequence<T>> sequences) {
+  public <T> Operation<T> prepare(Form form, Supplier<Sequence<T>> sequences) {
     Sequence<T> sample = sequences.get();
     Call checked = bind(sample.purpose(), sample.first());
     if (sample.second() == null) {
-      return timeoutNanos -> start(checked, sample, timeoutNanos);
+      return timeoutNanos -> start(form, checked, sample, timeoutNanos);
     }
     return timeoutNanos -> {
       Sequence<T> sequence = sequences.get();
-      return start(bind(sequence.purpose(), sequence.first()), sequence, timeoutNanos);
+      return start(form, bind(sequence.purpose(), sequence.first()), sequence, timeoutNanos);
     };
   }
 
@@ -242,18 +273,24 @@ public final class CollectiveCalls {
     Arguments.checkShareable(call.out, broadcasts ? "data" : "out");
   }
 
-  private <T> ResultWork<T> start(Call call, Sequence<T> sequence, long timeoutNanos) {
-    engine.enter();
+  private <T> ResultWork<T> start(Form form, Call call, Sequence<T> sequence, long timeoutNanos) {
+    Probe.enter(engine, Probe.nameOf(sequence.purpose(), call.collective), form);
     try {
       try {
         checkShareable(call);
       } catch (IllegalArgumentException closedSincePreparing) {
-        log.appendRejected(call.collective);
-        throw named(call.collective, closedSincePreparing);
+        throw rejected(
+            sequence.purpose(),
+            call.collective,
+            form,
+            named(call.collective, closedSincePreparing));
       }
       append(call);
       Request<T> request = new Request<>(engine, timeoutNanos, 1, sequence.result());
       request.call = call;
+      if (probe != null) {
+        request.traced = probe.begin(sequence.purpose(), form, call);
+      }
       Supplier<Spec> second = sequence.second();
       if (second != null) {
         request.sequel = () -> bind(sequence.purpose(), second.get());

@@ -35,6 +35,7 @@ final class Execution implements AutoCloseable {
   private long plannedBytes;
   private boolean plannedInPlace;
   private @Nullable ReduceOp plannedOp;
+  private String algorithm = "";
   private Instruction[] instructions = {};
   private long partBytes;
   private int sliceBytes;
@@ -85,6 +86,7 @@ final class Execution implements AutoCloseable {
     sliceBytes = room - room % grain;
     slices = Math.max(1, Math.ceilDiv(partBytes, sliceBytes));
     ticks = slices == 1 ? 1 : slices + plan.lastLag();
+    algorithm = plan.algorithm.name();
     instructions = plan.instructions;
     mayLend = plan.lends && partBytes >= Loan.MIN_BYTES;
     plannedSignature = call.signature;
@@ -119,6 +121,11 @@ final class Execution implements AutoCloseable {
       }
     }
     return !ledger.isOpen() || ledger.settle(call.stamp, name());
+  }
+
+  /** Returns the name of the algorithm of the call that started last. */
+  String algorithm() {
+    return algorithm;
   }
 
   /** Returns a number that changes whenever the call gets on. */

@@ -5,6 +5,9 @@ import dev.tutti.Communicator;
 import dev.tutti.Span;
 import dev.tutti.Status;
 import dev.tutti.control.CallLog;
+import dev.tutti.trace.CallName;
+import dev.tutti.trace.Form;
+import dev.tutti.trace.TracedCall;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -20,6 +23,7 @@ public final class MessageCalls {
   private static final int KNOWN_STATUSES = 64;
 
   private final Engine engine;
+  private final @Nullable Probe probe;
   private final Arguments arguments;
   private final Transfer send;
   private final Transfer receive;
@@ -30,6 +34,7 @@ public final class MessageCalls {
 
   public MessageCalls(Engine engine) {
     this.engine = engine;
+    probe = Probe.of(engine);
     arguments = new Arguments(engine.wiring.rank(), engine.wiring.ranks());
     send = new Transfer(true, engine.wiring.neighbours());
     receive = new Transfer(false, engine.wiring.neighbours());
@@ -38,23 +43,23 @@ public final class MessageCalls {
 
   /** Makes a blocking call. A side whose peer is {@code NO_RANK} is left out. */
   public Status sendReceive(
-      String method,
+      CallName name,
       @Nullable Span data,
       int to,
       @Nullable Span into,
       int from,
       int tag,
       long timeoutNanos) {
-    engine.enter();
+    Probe.enter(engine, name, Form.BLOCKING);
     try {
       try {
         bind(send, data, to, tag);
         bind(receive, into, from, tag);
         checkApart(send, receive);
       } catch (IllegalArgumentException bad) {
-        throw Arguments.named(method, engine.wiring.rank(), bad);
+        throw rejected(name, Form.BLOCKING, bad);
       }
-      return run(timeoutNanos);
+      return run(probe == null ? null : probe.begin(name, send, receive), timeoutNanos);
     } finally {
       leave();
     }
@@ -68,7 +73,7 @@ public final class MessageCalls {
       bind(receive, into, from, 0);
       send.tag = FORMING_TAG;
       receive.tag = FORMING_TAG;
-      return run(timeoutNanos);
+      return run(null, timeoutNanos);
     } finally {
       leave();
     }
@@ -80,16 +85,25 @@ public final class MessageCalls {
     engine.leave();
   }
 
-  private Status run(long timeoutNanos) {
+  private Status run(@Nullable TracedCall traced, long timeoutNanos) {
     try {
       engine.mailbox.post(receive);
       engine.mailbox.post(send);
       engine.waitUntil(bothAreDone, timeoutNanos);
       engine.flush(timeoutNanos);
     } catch (RuntimeException | Error thrown) {
-      throw engine.fail(thrown);
+      throw Probe.fail(engine, traced, thrown);
+    }
+    if (traced != null) {
+      Probe.end(traced, send, receive);
     }
     return status(receive);
+  }
+
+  private IllegalArgumentException rejected(
+      CallName name, Form form, IllegalArgumentException bad) {
+    return Probe.refused(
+        engine, name, form, Arguments.named(name.toString(), engine.wiring.rank(), bad));
   }
 
   private void bind(Transfer transfer, @Nullable Span span, int peer, int tag) {
@@ -129,17 +143,19 @@ public final class MessageCalls {
   }
 
   /** Returns what a user's batch holds now. */
-  public List<Batch.Entry> entriesOf(@Nullable Batch batch) {
+  public List<Batch.Entry> entriesOf(Form form, @Nullable Batch batch) {
     if (batch == null) {
-      throw Arguments.named("exchange", engine.wiring.rank(), Arguments.bad("batch is null"));
+      throw rejected(CallName.EXCHANGE, form, Arguments.bad("batch is null"));
     }
     return batch.entries();
   }
 
   /** Runs a batch, blocking. */
   public List<Status> exchange(List<Batch.Entry> entries, long timeoutNanos) {
-    List<Transfer> transfers = bindAll("exchange", entries, false);
-    engine.enter();
+    List<Transfer> transfers = bindAll(CallName.EXCHANGE, Form.BLOCKING, entries);
+    Probe.enter(engine, CallName.EXCHANGE, Form.BLOCKING);
+    TracedCall traced =
+        probe == null ? null : probe.begin(CallName.EXCHANGE, Form.BLOCKING, entries);
     try {
       Request<List<Status>> request =
           new Request<>(engine, timeoutNanos, transfers.size() + 1, () -> statuses(transfers));
@@ -148,9 +164,13 @@ public final class MessageCalls {
       postAll(request, entries, transfers);
       engine.waitUntil(request::isFinished, timeoutNanos);
       engine.flush(timeoutNanos);
-      return request.result();
+      List<Status> received = request.result();
+      if (traced != null) {
+        Probe.end(traced, transfers);
+      }
+      return received;
     } catch (RuntimeException | Error thrown) {
-      throw engine.fail(thrown);
+      throw Probe.fail(engine, traced, thrown);
     } finally {
       engine.leave();
     }
@@ -162,16 +182,16 @@ public final class MessageCalls {
    * @param result makes the call's value of its receives' statuses
    */
   public <T> Operation<T> prepare(
-      String method, List<Batch.Entry> entries, Function<List<Status>, T> result) {
-    List<Transfer> transfers = bindAll(method, entries, true);
+      CallName name, Form form, List<Batch.Entry> entries, Function<List<Status>, T> result) {
+    List<Transfer> transfers = bindAll(name, form, entries);
     long bytes = 0;
     for (Transfer transfer : transfers) {
       bytes += transfer.buffer.bytes();
     }
     boolean urgent = bytes >= CollectiveCalls.URGENT_BYTES;
     return timeoutNanos -> {
-      checkShareable(method, transfers);
-      engine.enter();
+      checkShareable(name, form, transfers);
+      Probe.enter(engine, name, form);
       try {
         Request<T> request =
             new Request<>(
@@ -179,6 +199,10 @@ public final class MessageCalls {
                 timeoutNanos,
                 transfers.size() + 1,
                 () -> result.apply(statuses(transfers)));
+        if (probe != null) {
+          request.traced = probe.begin(name, form, entries);
+          request.tracedTransfers = transfers;
+        }
         engine.submit(request, urgent, () -> postAll(request, entries, transfers));
         return request;
       } finally {
@@ -187,7 +211,7 @@ public final class MessageCalls {
     };
   }
 
-  private List<Transfer> bindAll(String method, List<Batch.Entry> entries, boolean deferred) {
+  private List<Transfer> bindAll(CallName name, Form form, List<Batch.Entry> entries) {
     List<Transfer> transfers = new ArrayList<>();
     try {
       for (Batch.Entry entry : entries) {
@@ -197,10 +221,10 @@ public final class MessageCalls {
       }
       checkAllApart(transfers);
     } catch (IllegalArgumentException bad) {
-      throw Arguments.named(method, engine.wiring.rank(), bad);
+      throw rejected(name, form, bad);
     }
-    if (deferred) {
-      checkShareable(method, transfers);
+    if (form != Form.BLOCKING) {
+      checkShareable(name, form, transfers);
     }
     return transfers;
   }
@@ -226,13 +250,13 @@ public final class MessageCalls {
     }
   }
 
-  private void checkShareable(String method, List<Transfer> transfers) {
+  private void checkShareable(CallName name, Form form, List<Transfer> transfers) {
     try {
       for (Transfer transfer : transfers) {
         Arguments.checkShareable(transfer.buffer, transfer.sends ? "data" : "into");
       }
     } catch (IllegalArgumentException bad) {
-      throw Arguments.named(method, engine.wiring.rank(), bad);
+      throw rejected(name, form, bad);
     }
   }
 

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tutti.ResultWork;
 import dev.tutti.control.CallLog;
+import dev.tutti.trace.TracedCall;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
@@ -20,6 +22,11 @@ final class Request<T> extends Chain.Link<Request<?>> implements ResultWork<T> {
   @Nullable Call call;
 
   @Nullable Supplier<Call> sequel;
+
+  /** Set only if the engine is traced, and the second only for sends and receives. */
+  @Nullable TracedCall traced;
+
+  @Nullable List<Transfer> tracedTransfers;
 
   private final Engine engine;
   private final Supplier<T> result;
@@ -53,19 +60,39 @@ final class Request<T> extends Chain.Link<Request<?>> implements ResultWork<T> {
     call.number = first.number;
     call.stamp = CallLog.fold(first.stamp, call.sizes);
     sequel = null;
+    if (traced != null) {
+      traced.resize(Probe.bytesOf(call));
+    }
     return !call.empty;
   }
 
   void completePart() {
     if (--partsLeft == 0 && !done) {
       value = result.get();
+      if (traced != null) {
+        endTrace(traced);
+      }
       finish();
+    }
+  }
+
+  private void endTrace(TracedCall trace) {
+    if (tracedTransfers != null) {
+      Probe.end(trace, tracedTransfers);
+    } else {
+      trace.end(requireNonNull(call).empty ? null : engine.execution.algorithm());
     }
   }
 
   void fail(Supplier<? extends RuntimeException> reason) {
     if (!done) {
       failure = reason;
+      TracedCall trace = traced;
+      if (trace != null) {
+        // Asking for the reason now would count as having told the program.
+        trace.abandon();
+        failure = () -> trace.explain(reason.get());
+      }
       finish();
     }
   }

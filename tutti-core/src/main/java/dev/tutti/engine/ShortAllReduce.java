@@ -11,10 +11,12 @@ import dev.tutti.control.Stall;
 import dev.tutti.kernel.Kernel;
 import dev.tutti.kernel.Kernels;
 import dev.tutti.os.Native;
+import dev.tutti.trace.TracedCall;
 import dev.tutti.transport.Channel;
 import dev.tutti.transport.Lane;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one-shot all-reduce as straight-line code, for blocking calls so short that interpreting its
@@ -26,6 +28,7 @@ final class ShortAllReduce implements Engine.Wait {
   private static final int MAX_BYTES = 1 << 10;
 
   private final Engine engine;
+  private final @Nullable Probe probe;
   private final CallLog log;
   private final CallLog.Entry name;
   private final int rank;
@@ -39,12 +42,14 @@ final class ShortAllReduce implements Engine.Wait {
   /** The longest call for which one-shot is the chosen algorithm, or -1 before the first call. */
   private int maxBytes = -1;
 
+  private String algorithm = "";
   private int awaited;
   private int awaitedRoom;
   private long timeoutNanos;
 
   ShortAllReduce(Engine engine) {
     this.engine = engine;
+    probe = Probe.of(engine);
     log = engine.wiring.log();
     name = log.new Entry(0);
     rank = engine.wiring.rank();
@@ -67,12 +72,12 @@ final class ShortAllReduce implements Engine.Wait {
                 && Kernels.areAlike(source, target)
                 && Arguments.isUsable(source)
                 && !in.overlaps(out)))
-        && exchange(source, target, in.type(), in.count(), op, timeout);
+        && start(source, target, in.type(), in.count(), op, timeout);
   }
 
   /** Runs a call in place on a plain array, or returns false having done nothing. */
   boolean run(Object array, DataType type, int count, ReduceOp op, long timeout) {
-    return suits(type, count) && exchange(array, array, type, count, op, timeout);
+    return suits(type, count) && start(array, array, type, count, op, timeout);
   }
 
   private boolean suits(DataType type, long count) {
@@ -85,12 +90,35 @@ final class ShortAllReduce implements Engine.Wait {
   private void connect() {
     Wiring wiring = engine.wiring;
     maxBytes = wiring.ranks() == 1 ? 0 : wiring.selector().oneShotLimit(MAX_BYTES);
+    algorithm = wiring.selector().select(Collective.ALL_REDUCE, 1, false).name();
     channels = new Channel[maxBytes == 0 ? 0 : wiring.ranks() - 1];
     Arrays.setAll(channels, index -> wiring.links().channel(Lane.COLLECTIVES, peer(index)));
   }
 
   private int peer(int index) {
     return index < rank ? index : index + 1;
+  }
+
+  private boolean start(
+      Object in, Object out, DataType type, long count, ReduceOp op, long timeout) {
+    return probe == null
+        ? exchange(in, out, type, count, op, timeout)
+        : trace(probe, in, out, type, count, op, timeout);
+  }
+
+  private boolean trace(
+      Probe tracing, Object in, Object out, DataType type, long count, ReduceOp op, long timeout) {
+    if (Kernels.BEST.findExact(type, op, out) == null) {
+      return false;
+    }
+    TracedCall traced = tracing.beginAllReduce(count * type.bytes());
+    try {
+      exchange(in, out, type, count, op, timeout);
+    } catch (RuntimeException | Error thrown) {
+      throw Probe.fail(engine, traced, thrown);
+    }
+    traced.end(algorithm);
+    return true;
   }
 
   private boolean exchange(

@@ -4,9 +4,11 @@ import dev.tutti.control.CallLog;
 import dev.tutti.control.Watchdog;
 import dev.tutti.memory.Neighbours;
 import dev.tutti.schedule.Selector;
+import dev.tutti.trace.Tracer;
 import dev.tutti.transport.Links;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one rank's engine is connected to.
@@ -14,6 +16,7 @@ import java.lang.foreign.MemorySegment;
  * @param log this rank's own
  * @param crowded whether ranks outnumber this host's cores
  * @param arena the source of the engine's own memory
+ * @param tracer null unless calls are to be timed
  */
 public record Wiring(
     int rank,
@@ -24,7 +27,8 @@ public record Wiring(
     Watchdog watchdog,
     CallLog log,
     boolean crowded,
-    Arena arena) {
+    Arena arena,
+    @Nullable Tracer tracer) {
   private static final int LINE_BYTES = 64;
 
   MemorySegment allocate(long bytes) {

@@ -7,16 +7,18 @@ import dev.tutti.ResultWork;
 import dev.tutti.Span;
 import dev.tutti.Status;
 import dev.tutti.Work;
+import dev.tutti.control.Signature.Purpose;
 import dev.tutti.engine.CollectiveCalls.Sequence;
 import dev.tutti.engine.Operation;
+import dev.tutti.trace.Form;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A group's calls, started at once. */
 final class AsyncView extends DeferredCalls<Work> implements AsyncCalls {
-  AsyncView(Group group, long timeoutNanos) {
-    super(group, timeoutNanos);
+  AsyncView(Group group, Form form, long timeoutNanos) {
+    super(group, form, timeoutNanos);
   }
 
   @Override
@@ -26,12 +28,11 @@ final class AsyncView extends DeferredCalls<Work> implements AsyncCalls {
 
   /** Here, checking is part of the call, so a bad one takes its place in the order. */
   @Override
-  <T> Operation<T> check(Collective collective, Supplier<Sequence<T>> sequences) {
+  <T> Operation<T> check(Purpose purpose, Collective collective, Supplier<Sequence<T>> sequences) {
     try {
-      return super.check(collective, sequences);
+      return super.check(purpose, collective, sequences);
     } catch (IllegalArgumentException bad) {
-      group.collectives.reject(collective);
-      throw bad;
+      throw group.collectives.reject(purpose, collective, form, bad);
     }
   }
 

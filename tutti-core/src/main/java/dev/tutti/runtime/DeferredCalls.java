@@ -10,6 +10,8 @@ import dev.tutti.control.Signature.Purpose;
 import dev.tutti.engine.CollectiveCalls.Sequence;
 import dev.tutti.engine.CollectiveCalls.Spec;
 import dev.tutti.engine.Operation;
+import dev.tutti.trace.CallName;
+import dev.tutti.trace.Form;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +26,11 @@ abstract class DeferredCalls<H> implements Collectives<H> {
   private static final Object NOTHING = new Object();
 
   final Group group;
+  final Form form;
   final long timeoutNanos;
 
-  DeferredCalls(Group group, long timeoutNanos) {
+  DeferredCalls(Group group, Form form, long timeoutNanos) {
+    this.form = form;
     this.group = group;
     this.timeoutNanos = timeoutNanos;
   }
@@ -34,8 +38,8 @@ abstract class DeferredCalls<H> implements Collectives<H> {
   abstract H handle(Operation<?> operation);
 
   /** Checks a collective. */
-  <T> Operation<T> check(Collective collective, Supplier<Sequence<T>> sequences) {
-    return group.collectives.prepare(sequences);
+  <T> Operation<T> check(Purpose purpose, Collective collective, Supplier<Sequence<T>> sequences) {
+    return group.collectives.prepare(form, sequences);
   }
 
   private H call(
@@ -48,37 +52,43 @@ abstract class DeferredCalls<H> implements Collectives<H> {
       long @Nullable [] outCounts) {
     Spec spec = new Spec(collective, in, out, op, root, inCounts, outCounts);
     return handle(
-        check(collective, () -> new Sequence<>(Purpose.ITSELF, spec, null, () -> NOTHING)));
+        check(
+            Purpose.ITSELF,
+            collective,
+            () -> new Sequence<>(Purpose.ITSELF, spec, null, () -> NOTHING)));
   }
 
   final Operation<byte[]> checkBroadcastBytes(byte @Nullable [] payload, int root) {
-    return check(Collective.BROADCAST, () -> Payloads.broadcast(payload, root, group.rank));
+    return check(
+        Purpose.PAYLOAD, Collective.BROADCAST, () -> Payloads.broadcast(payload, root, group.rank));
   }
 
   final Operation<byte[][]> checkAllGatherBytes(byte[] payload) {
     return check(
-        Collective.ALL_GATHER, () -> Payloads.allGather(payload, group.rank, group.size()));
+        Purpose.PAYLOAD,
+        Collective.ALL_GATHER,
+        () -> Payloads.allGather(payload, group.rank, group.size()));
   }
 
   final Operation<Status> checkReceive(Span into, int from, int tag) {
     return group.messages.prepare(
-        "receive", List.of(new Batch.Entry(false, into, from, tag)), List::getFirst);
+        CallName.RECEIVE, form, List.of(new Batch.Entry(false, into, from, tag)), List::getFirst);
   }
 
   final Operation<Status> checkSendReceive(Span data, int to, Span into, int from, int tag) {
     Batch both = new Batch().receive(into, from, tag).send(data, to, tag);
-    return group.messages.prepare("sendReceive", both.entries(), List::getFirst);
+    return group.messages.prepare(CallName.SEND_RECEIVE, form, both.entries(), List::getFirst);
   }
 
   final Operation<List<Status>> checkExchange(Batch batch) {
     return group.messages.prepare(
-        "exchange", group.messages.entriesOf(batch), statuses -> statuses);
+        CallName.EXCHANGE, form, group.messages.entriesOf(form, batch), statuses -> statuses);
   }
 
   public H send(Span data, int to, int tag) {
     return handle(
         group.messages.prepare(
-            "send", List.of(new Batch.Entry(true, data, to, tag)), _ -> NOTHING));
+            CallName.SEND, form, List.of(new Batch.Entry(true, data, to, tag)), _ -> NOTHING));
   }
 
   @Override

@@ -90,7 +90,7 @@ final class Formation {
         return;
       }
       if (group != null) {
-        group.disconnect();
+        group.discard();
       }
       arena.close();
     }

@@ -9,6 +9,10 @@ import dev.tutti.engine.Engine;
 import dev.tutti.engine.MessageCalls;
 import dev.tutti.engine.Wiring;
 import dev.tutti.memory.Neighbours;
+import dev.tutti.trace.CallName;
+import dev.tutti.trace.Jmx;
+import dev.tutti.trace.Monitor;
+import dev.tutti.trace.Tracer;
 import dev.tutti.transport.Lane;
 import dev.tutti.transport.Links;
 import dev.tutti.transport.shm.SharedLinks;
@@ -37,6 +41,7 @@ final class Group {
   final CostModel model;
   final GroupRoster roster;
   final Watchdog watchdog;
+  final @Nullable Tracer tracer;
 
   private final Job job;
   private final Placement placement;
@@ -83,7 +88,8 @@ final class Group {
             placement.topology,
             job.ranksPerCore(),
             links.slotBytes(Lane.COLLECTIVES));
-
+    Monitor monitor = job.monitor;
+    tracer = monitor == null ? null : monitor.open(id, rank, size(), placement.neighbours());
     engine =
         new Engine(
             new Wiring(
@@ -95,7 +101,8 @@ final class Group {
                 watchdog,
                 board.ownLog(),
                 job.isCrowded(),
-                arena));
+                arena,
+                tracer));
     collectives = new CollectiveCalls(engine);
     messages = new MessageCalls(engine);
   }
@@ -129,8 +136,8 @@ final class Group {
   }
 
   private void publishToJmx() {
-    if (withdrawFromJmx == null && ModuleLayer.boot().findModule("java.management").isPresent()) {
-      withdrawFromJmx = StuckGroup.publish(id, rank, watchdog::flightRecord);
+    if (withdrawFromJmx == null && Monitor.hasModule("java.management")) {
+      withdrawFromJmx = Jmx.publish("StuckGroup", id, rank, new StuckGroup(watchdog::flightRecord));
     }
   }
 
@@ -155,6 +162,26 @@ final class Group {
   }
 
   void close(long timeoutNanos) {
+    if (tracer == null || engine.isClosed()) {
+      leave(timeoutNanos);
+      return;
+    }
+    try {
+      GroupTracing.record(
+          this,
+          CallName.CLOSE,
+          () -> {
+            leave(timeoutNanos);
+            return this;
+          });
+    } finally {
+      if (engine.isClosed()) {
+        tracer.close();
+      }
+    }
+  }
+
+  private void leave(long timeoutNanos) {
     long graceNanos = Math.min(GRACE_NANOS, timeoutNanos);
     engine.close(
         graceNanos,
@@ -166,8 +193,16 @@ final class Group {
         });
   }
 
+  /** Undoes a group that was never used. */
+  void discard() {
+    disconnect();
+    if (tracer != null) {
+      tracer.close();
+    }
+  }
+
   /** Stops the network from touching the group's memory. */
-  void disconnect() {
+  private void disconnect() {
     if (network != null) {
       network.close();
     }

@@ -11,6 +11,8 @@ import dev.tutti.Span;
 import dev.tutti.Status;
 import dev.tutti.config.Variables;
 import dev.tutti.engine.CollectiveCalls;
+import dev.tutti.trace.CallName;
+import dev.tutti.trace.Form;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.List;
@@ -24,11 +26,15 @@ final class GroupView implements Communicator {
   private final long timeoutNanos;
   private final AsyncView async;
 
+  /** For the blocking calls that are made of a request and a wait. */
+  private final AsyncView awaited;
+
   GroupView(Group group, long timeoutNanos) {
     this.group = group;
     this.timeoutNanos = timeoutNanos;
     collectives = group.collectives;
-    async = new AsyncView(group, timeoutNanos);
+    async = new AsyncView(group, Form.ASYNC, timeoutNanos);
+    awaited = new AsyncView(group, Form.BLOCKING, timeoutNanos);
   }
 
   @Override
@@ -97,7 +103,7 @@ final class GroupView implements Communicator {
 
   @Override
   public byte[] broadcastBytes(byte @Nullable [] payload, int root) {
-    return async.broadcastBytes(payload, root).result();
+    return awaited.broadcastBytes(payload, root).result();
   }
 
   @Override
@@ -153,7 +159,7 @@ final class GroupView implements Communicator {
 
   @Override
   public byte[][] allGatherBytes(byte[] payload) {
-    return async.allGatherBytes(payload).result();
+    return awaited.allGatherBytes(payload).result();
   }
 
   @Override
@@ -208,22 +214,24 @@ final class GroupView implements Communicator {
 
   @Override
   public void send(Span data, int to, int tag) {
-    group.messages.sendReceive("send", data, to, null, NO_RANK, tag, timeoutNanos);
+    group.messages.sendReceive(CallName.SEND, data, to, null, NO_RANK, tag, timeoutNanos);
   }
 
   @Override
   public Status receive(Span into, int from, int tag) {
-    return group.messages.sendReceive("receive", null, NO_RANK, into, from, tag, timeoutNanos);
+    return group.messages.sendReceive(
+        CallName.RECEIVE, null, NO_RANK, into, from, tag, timeoutNanos);
   }
 
   @Override
   public Status sendReceive(Span data, int to, Span into, int from, int tag) {
-    return group.messages.sendReceive("sendReceive", data, to, into, from, tag, timeoutNanos);
+    return group.messages.sendReceive(
+        CallName.SEND_RECEIVE, data, to, into, from, tag, timeoutNanos);
   }
 
   @Override
   public List<Status> exchange(Batch batch) {
-    return group.messages.exchange(group.messages.entriesOf(batch), timeoutNanos);
+    return group.messages.exchange(group.messages.entriesOf(Form.BLOCKING, batch), timeoutNanos);
   }
 
   @Override
@@ -244,13 +252,19 @@ final class GroupView implements Communicator {
 
   @Override
   public Communicator subgroup(int... ranks) {
-    return new GroupView(
-        group.subgroup(Subgroups.checked(group, ranks), timeoutNanos), timeoutNanos);
+    Group formed =
+        GroupTracing.record(
+            group,
+            CallName.SUBGROUP,
+            () -> group.subgroup(Subgroups.checked(group, ranks), timeoutNanos));
+    return new GroupView(formed, timeoutNanos);
   }
 
   @Override
   public Communicator shrink(int... alsoExcluded) {
-    Group survivors = Shrinking.shrink(group, alsoExcluded, timeoutNanos);
+    Group survivors =
+        GroupTracing.record(
+            group, CallName.SHRINK, () -> Shrinking.shrink(group, alsoExcluded, timeoutNanos));
     close();
     return new GroupView(survivors, timeoutNanos);
   }

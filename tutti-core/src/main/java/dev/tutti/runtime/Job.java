@@ -13,6 +13,8 @@ import dev.tutti.os.Host;
 import dev.tutti.os.Linux;
 import dev.tutti.os.Place;
 import dev.tutti.schedule.Topology;
+import dev.tutti.trace.Monitor;
+import dev.tutti.trace.TraceSettings;
 import dev.tutti.transport.tcp.TcpNode;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -33,6 +35,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One rank's part in a job: what its groups share. It ends when the last of them is closed. */
 public final class Job {
+  final @Nullable Monitor monitor;
+
   private final Settings settings;
   private final int rank;
   private final List<Member> members;
@@ -51,6 +55,7 @@ public final class Job {
     this.members = members;
     this.heap = heap;
     this.locality = locality;
+    monitor = GroupTracing.monitorOf(settings, rank);
     members.stream()
         .collect(Collectors.groupingBy(member -> member.place().kernel()))
         .forEach((kernel, sharers) -> ranksPerCoreByKernel.put(kernel, ranksPerCore(sharers)));
@@ -94,6 +99,7 @@ public final class Job {
       int[] everyone = IntStream.range(0, members.size()).toArray();
       job.startNetwork(rendezvous, job.topologyOf(everyone));
       Group world = new Formation(job, job.rank, everyone, everyone).form(rendezvous);
+      GroupTracing.checkClocks(world);
       job.watchForExit();
       if (job.rank == 0) {
         Advice.give(job.canMap());
@@ -113,6 +119,7 @@ public final class Job {
       Settings settings, Rendezvous rendezvous, SharedHeap heap, MemorySegment probe)
       throws IOException {
     Map<String, String> shared = settings.shared();
+    shared.put("TUTTI_TRACE", TraceSettings.of(settings.variables()).records() ? "on" : "off");
     Member own =
         new Member(
             Host.name(),

@@ -8,6 +8,7 @@ import dev.tutti.Span;
 import dev.tutti.Status;
 import dev.tutti.Work;
 import dev.tutti.engine.Operation;
+import dev.tutti.trace.Form;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +46,7 @@ final class PreparedView extends DeferredCalls<PreparedCall<Work>> implements Pr
   }
 
   PreparedView(Group group, long timeoutNanos) {
-    super(group, timeoutNanos);
+    super(group, Form.PREPARED, timeoutNanos);
   }
 
   @Override

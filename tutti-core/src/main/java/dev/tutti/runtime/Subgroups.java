@@ -6,6 +6,7 @@ import dev.tutti.Span;
 import dev.tutti.control.Signature.Purpose;
 import dev.tutti.engine.CollectiveCalls.Sequence;
 import dev.tutti.engine.CollectiveCalls.Spec;
+import dev.tutti.trace.Form;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.stream.IntStream;
@@ -18,10 +19,13 @@ final class Subgroups {
   /** Asks all ranks for their colours, and returns those that share this rank's, in order. */
   static int[] split(Group parent, int color, int key, long timeoutNanos) {
     if (color < 0 && color != Communicator.NO_COLOR) {
-      parent.collectives.reject(Collective.ALL_GATHER);
-      throw new IllegalArgumentException(
-          "split on rank %d: color is %d, but must be 0 or more, or NO_COLOR"
-              .formatted(parent.rank, color));
+      throw parent.collectives.reject(
+          Purpose.SPLIT,
+          Collective.ALL_GATHER,
+          Form.BLOCKING,
+          new IllegalArgumentException(
+              "split on rank %d: color is %d, but must be 0 or more, or NO_COLOR"
+                  .formatted(parent.rank, color)));
     }
     int[] choices = new int[2 * parent.size()];
     Spec ask =
@@ -35,7 +39,7 @@ final class Subgroups {
             null);
     parent
         .collectives
-        .prepare(() -> new Sequence<>(Purpose.SPLIT, ask, null, () -> choices))
+        .prepare(Form.BLOCKING, () -> new Sequence<>(Purpose.SPLIT, ask, null, () -> choices))
         .start(timeoutNanos)
         .await();
     return IntStream.range(0, parent.size())
