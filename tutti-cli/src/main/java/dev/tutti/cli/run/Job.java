@@ -4,7 +4,9 @@ import dev.tutti.cli.run.Outcome.Failure;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** One run of a set of ranks, from their start to the removal of all that they left behind. */
@@ -20,6 +22,7 @@ final class Job {
   private final int size;
   private final Outcome outcome;
   private final JobOutput output;
+  private final Map<String, String> variables = new HashMap<>();
   private final Rendezvous rendezvous = new Rendezvous();
   private final ProcessTree processes = new ProcessTree(rendezvous);
 
@@ -27,6 +30,12 @@ final class Job {
     this.size = size;
     outcome = new Outcome(size);
     output = new JobOutput(tagOutput, this::onBrokenOutput);
+  }
+
+  /** Adds variables to the ranks' environment. */
+  Job with(Map<String, String> more) {
+    variables.putAll(more);
+    return this;
   }
 
   /** Runs one command per rank, and returns the first failure's status or 0. */
@@ -55,6 +64,7 @@ final class Job {
 
   private void start(int rank, List<String> command) throws IOException {
     ProcessBuilder builder = new ProcessBuilder(command);
+    builder.environment().putAll(variables);
     RankEnvironment.apply(builder.environment(), rank, size, rendezvous);
     builder.redirectInput(rank == 0 ? Redirect.INHERIT : Redirect.PIPE);
     Process process = processes.start(builder);

@@ -2,6 +2,7 @@ package dev.tutti.cli.run;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -32,10 +33,16 @@ public record Launcher(int ranks, Binding binding, boolean tagOutput) {
    * @throws IllegalArgumentException if the arguments name no program
    */
   public int run(List<String> javaArguments) throws IOException, InterruptedException {
+    return run(javaArguments, Map.of());
+  }
+
+  /** As {@link #run(List)}, with more variables in the ranks' environment. */
+  int run(List<String> javaArguments, Map<String, String> variables)
+      throws IOException, InterruptedException {
     List<String> java = JavaCommandLine.of(javaArguments);
     Confinement confinement = new Confinement(ranks, binding);
     List<List<String>> commands =
         IntStream.range(0, ranks).mapToObj(rank -> confinement.wrap(rank, java)).toList();
-    return new Job(ranks, tagOutput).run(commands);
+    return new Job(ranks, tagOutput).with(variables).run(commands);
   }
 }

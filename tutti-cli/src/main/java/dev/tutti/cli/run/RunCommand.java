@@ -2,7 +2,9 @@ package dev.tutti.cli.run;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -32,6 +34,12 @@ public final class RunCommand implements Callable<Integer> {
   boolean tagOutput;
 
   @Option(
+      names = "--trace",
+      paramLabel = "DIR",
+      description = "Record every call, for tutti trace.")
+  @Nullable String trace;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Show this help.")
@@ -46,6 +54,7 @@ public final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    return new Launcher(ranks, binding, tagOutput).run(javaArguments);
+    Map<String, String> variables = trace == null ? Map.of() : Map.of("TUTTI_TRACE", trace);
+    return new Launcher(ranks, binding, tagOutput).run(javaArguments, variables);
   }
 }
