@@ -5,6 +5,7 @@ import dev.tutti.cli.bench.BenchCommand;
 import dev.tutti.cli.run.ClasspathCommand;
 import dev.tutti.cli.run.JavaCommand;
 import dev.tutti.cli.run.RunCommand;
+import dev.tutti.cli.trace.TraceCommand;
 import java.io.IOException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -21,7 +22,13 @@ import picocli.CommandLine.ParseResult;
 @Command(
     name = "tutti",
     description = "Collective communication for the JVM.",
-    subcommands = {RunCommand.class, JavaCommand.class, ClasspathCommand.class, BenchCommand.class})
+    subcommands = {
+      RunCommand.class,
+      JavaCommand.class,
+      ClasspathCommand.class,
+      BenchCommand.class,
+      TraceCommand.class
+    })
 public final class TuttiCommand {
   @Option(
       names = {"-h", "--help"},
