@@ -20,6 +20,8 @@
 
   <modules>
     <module>tutti-core</module>
+    <module>tutti-ofi</module>
+    <module>tutti-ucx</module>
     <module>tutti-cli</module>
     <module>tutti-spark</module>
   </modules>

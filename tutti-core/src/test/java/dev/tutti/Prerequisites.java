@@ -35,11 +35,16 @@ public final class Prerequisites {
     }
   }
 
-  /** Returns a program that benchmarks/install provides, such as {@code mpich/bin/mpiexec}. */
+  /** Requires a file, such as a header that a package installs. */
+  public static void file(String path, String from) {
+    require(Files.exists(Path.of(path)), path + ", from " + from);
+  }
+
+  /** Returns a program or library that benchmarks/install provides, such as {@code mpich/bin/mpiexec}. */
   public static Path peer(String program) {
     String usual = System.getProperty("user.home") + "/.cache/tutti-peers";
     Path path = Path.of(System.getenv().getOrDefault("PEERS", usual), program);
-    require(Files.isExecutable(path), path + ", from benchmarks/install");
+    require(Files.exists(path), path + ", from benchmarks/install");
     return path;
   }
 }

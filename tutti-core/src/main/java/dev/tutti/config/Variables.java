@@ -43,6 +43,14 @@ public record Variables(Map<String, String> values) {
     return Integer.parseInt(text);
   }
 
+  public static int count(String text, int most) {
+    int count = wholeNumber(text);
+    if (count < 1 || count > most) {
+      throw new IllegalArgumentException("it must be from 1 to " + most);
+    }
+    return count;
+  }
+
   public static boolean onOrOff(String text) {
     return switch (text.toLowerCase(Locale.ROOT)) {
       case "on", "true", "yes", "1" -> true;

@@ -1,4 +1,5 @@
 package dev.tutti.net;
+import java.nio.ByteBuffer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -92,6 +93,11 @@ public final class Secret {
 
   public byte[] bytes() {
     return bytes.clone();
+  }
+
+  /** Returns a number that only holders of the secret can tell from a job's. */
+  public long tokenFor(long job) {
+    return ByteBuffer.wrap(prove(("token of job " + job).getBytes(UTF_8))).getLong();
   }
 
   /** Returns the message authentication code of the parts, one after another. */

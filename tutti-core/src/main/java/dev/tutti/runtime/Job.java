@@ -142,7 +142,7 @@ public final class Job {
       return;
     }
     int contact = topology.counterpartOnNextHost(rank);
-    if (!settings.transports().contains(Settings.Transport.TCP)) {
+    if (settings.betweenHosts() == Settings.Transport.SHM) {
       throw new TuttiException(
           "TUTTI_TRANSPORTS allows only shm, but rank %d on %s shares no memory with rank %d on %s. Allow tcp too."
               .formatted(rank, member(rank).host(), contact, member(contact).host()));

@@ -34,13 +34,15 @@ final class NetworkSetup {
         members.stream().map(member -> member.place().network()).distinct().count() == 1;
     Identity identity = identify(settings, rendezvous, loopbackOnly);
     AtomicReference<@Nullable TcpNode> started = new AtomicReference<>();
+    FabricSetup fabric = new FabricSetup(settings, identity);
     try {
+      fabric.open(rendezvous);
       List<String> places =
           Outcomes.share(
               rendezvous,
               "Rank %d cannot listen for its peers: %s",
               () -> {
-                started.set(new TcpNode(identity, members.size(), settings.streams()));
+                started.set(new TcpNode(identity, members.size(), fabric.streams(), fabric::over));
                 return advertise(requireNonNull(started.get()), identity, rendezvous);
               });
       TcpNode node = requireNonNull(started.get());
@@ -51,7 +53,7 @@ final class NetworkSetup {
           () -> reach(node, contact, members, settings));
       return node;
     } catch (IOException | RuntimeException | Error e) {
-      Optional.ofNullable(started.get()).ifPresent(node -> node.close(0));
+      Optional.ofNullable(started.get()).ifPresentOrElse(node -> node.close(0), fabric::abandon);
       throw e;
     }
   }

@@ -72,7 +72,7 @@ final class Placement {
   /** Returns the longest message that every pair of members has room for. */
   int slotBytes(Lane lane) {
     int widestHost = topology.widestHost();
-    int bytes = topology.hosts() == 1 ? Integer.MAX_VALUE : TcpGroup.slotBytesFor(size());
+    int bytes = topology.hosts() == 1 ? Integer.MAX_VALUE : job.node().slotBytesFor(size());
     boolean usesSharedMemory = lane == Lane.MESSAGES || widestHost > 1 || topology.hosts() == 1;
     return usesSharedMemory ? Math.min(bytes, SharedLinks.slotBytes(lane, widestHost)) : bytes;
   }

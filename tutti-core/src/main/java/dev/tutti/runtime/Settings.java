@@ -36,7 +36,28 @@ record Settings(
 
   enum Transport {
     SHM,
-    TCP
+    TCP,
+    OFI,
+    UCX;
+
+    boolean isFabric() {
+      return this == OFI || this == UCX;
+    }
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  Settings {
+    for (Transport transport : transports) {
+      if (transport.isFabric() && network.encrypts()) {
+        throw new IllegalArgumentException(
+            "TUTTI_TRANSPORTS allows %s, which cannot encrypt, but TLS is on. Use shm,tcp or set TUTTI_TLS=off."
+                .formatted(transport));
+      }
+    }
   }
 
   static Settings of(Variables variables) {
@@ -44,12 +65,12 @@ record Settings(
         variables,
         variables.parse("TUTTI_TIMEOUT", "10m", Variables::duration),
         variables.parse("TUTTI_TRANSPORTS", "shm,tcp", Settings::transports),
-        variables.parse("TUTTI_STREAMS", "1", text -> count(text, MAX_STREAMS)),
+        variables.parse("TUTTI_STREAMS", "1", text -> Variables.count(text, MAX_STREAMS)),
         Network.of(variables),
         Preferences.of(variables),
         variables.parse("TUTTI_NATIVE", "on", Variables::onOrOff),
         variables.get("TUTTI_RACK").orElseGet(() -> slurmSwitches(variables)),
-        variables.parse("TUTTI_SIMULATED_HOSTS", "1", text -> count(text, Integer.MAX_VALUE)));
+        variables.parse("TUTTI_SIMULATED_HOSTS", "1", text -> Variables.count(text, Integer.MAX_VALUE)));
   }
 
   private static List<Transport> transports(String text) {
@@ -57,23 +78,17 @@ record Settings(
     for (String name : text.toUpperCase(Locale.ROOT).split("[,;\\s]+", -1)) {
       switch (name) {
         case "" -> {}
-        case "SHM", "TCP" -> transports.add(Transport.valueOf(name));
-        default -> throw new IllegalArgumentException("the transports are shm and tcp");
+        case "SHM", "TCP", "OFI", "UCX" -> transports.add(Transport.valueOf(name));
+        default -> throw new IllegalArgumentException("the transports are shm, tcp, ofi and ucx");
       }
     }
     if (transports.isEmpty()) {
-      throw new IllegalArgumentException("it must name shm, tcp or both");
+      throw new IllegalArgumentException("it must name one or more of shm, tcp, ofi and ucx");
     }
     return transports;
   }
 
-  private static int count(String text, int most) {
-    int count = Variables.wholeNumber(text);
-    if (count < 1 || count > most) {
-      throw new IllegalArgumentException("it must be from 1 to " + most);
-    }
-    return count;
-  }
+  
 
   /** Slurm gives the switches from the top down and then the node, with dots between. */
   private static String slurmSwitches(Variables variables) {
@@ -93,12 +108,17 @@ record Settings(
     return transports.getFirst() == Transport.SHM;
   }
 
+  /** Returns the transport for ranks that share no memory, or SHM if none is allowed. */
+  Transport betweenHosts() {
+    return transports.stream().filter(each -> each != Transport.SHM).findFirst().orElse(Transport.SHM);
+  }
+
   /** Returns the settings that all ranks must share, by name. */
   Map<String, String> shared() {
     Map<String, String> shared = new LinkedHashMap<>();
     shared.put("the version of Tutti", Version.CURRENT);
     shared.put("the byte order", ByteOrder.nativeOrder().toString());
-    shared.put("TUTTI_TRANSPORTS", transports.toString().toLowerCase(Locale.ROOT));
+    shared.put("TUTTI_TRANSPORTS", transports.toString());
     shared.put("TUTTI_STREAMS", Integer.toString(streams));
     shared.put("TUTTI_TLS", network.encrypts() ? "on" : "off");
     shared.putAll(preferences.tuning().shared());

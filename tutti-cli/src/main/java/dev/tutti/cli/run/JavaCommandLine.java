@@ -1,4 +1,6 @@
 package dev.tutti.cli.run;
+import dev.tutti.ucx.UcxLibrary;
+import dev.tutti.ofi.OfiLibrary;
 
 import dev.tutti.Communicator;
 import java.io.File;
@@ -57,7 +59,7 @@ final class JavaCommandLine {
 
   /** Returns the class path of the library's modules. */
   static String library() {
-    return Stream.of(Communicator.class)
+    return Stream.of(Communicator.class, OfiLibrary.class, UcxLibrary.class)
         .map(member -> member.getProtectionDomain().getCodeSource().getLocation())
         .map(location -> Path.of(URI.create(location.toString())).toString())
         .collect(Collectors.joining(File.pathSeparator));

@@ -1,4 +1,6 @@
 package dev.tutti.transport.tcp;
+import dev.tutti.transport.Frame;
+import dev.tutti.transport.FramePool;
 
 import dev.tutti.net.Wire;
 import java.io.EOFException;
@@ -130,3 +132,4 @@ final class FrameStream {
     }
   }
 }
+

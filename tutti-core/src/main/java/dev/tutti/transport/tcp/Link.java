@@ -1,4 +1,7 @@
 package dev.tutti.transport.tcp;
+import java.util.Optional;
+import dev.tutti.transport.Frame;
+import dev.tutti.transport.Bypass;
 
 import static java.util.Objects.requireNonNull;
 
@@ -18,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * All traffic with one peer, for every group, over one or more streams. Credits leave room for
  * every frame that can come, so whoever reads delivers to all channels and none blocks another.
  *
+ * <p>With a {@link Bypass}, channels' frames take that and the stream carries only control.
+ *
  * <p>Its lock guards its streams and its channels' shared state. Nothing waits while holding it.
  */
 final class Link {
@@ -28,6 +33,7 @@ final class Link {
 
   private final TcpNode node;
   private final FrameStream[] streams;
+  private final @Nullable Detour detour;
   private final List<TcpChannel> channels = new ArrayList<>();
   private int nextStripe;
   private int streamsEnded;
@@ -39,7 +45,8 @@ final class Link {
   /** Whether a group's driver has used it since the sentinel last looked. */
   private boolean driven;
 
-  Link(TcpNode node, int peer, int streamCount) {
+  Link(TcpNode node, int peer, int streamCount, @Nullable Bypass bypass) {
+    detour = bypass == null ? null : new Detour(bypass);
     this.node = node;
     this.peer = peer;
     streams = new FrameStream[streamCount];
@@ -75,6 +82,10 @@ final class Link {
 
   /** Sends a frame now if it can, and returns whether nothing is left waiting. */
   synchronized boolean send(Frame frame) {
+    if (detour != null && writable) {
+      connect();
+      return detour.bypass.send(frame) && isConnected();
+    }
     boolean striped = streams.length > 1 && frame.bytes() >= MIN_STRIPED_BYTES;
     nextStripe = striped ? (nextStripe + 1) % streams.length : nextStripe;
     return send(striped ? nextStripe : 0, frame);
@@ -95,10 +106,14 @@ final class Link {
    * Sends a frame that is not a channel's, from any thread, and leaves the rest to the sentinel.
    */
   synchronized void post(Frame.Type type, long group, byte[] payload) {
+    post(type, group, payload, detour == null ? 0 : detour.bypass.sent());
+  }
+
+  private void post(Frame.Type type, long group, byte[] payload, long tag) {
     int copies = type == Frame.Type.SIGNAL ? 1 : streams.length;
     for (int stream = 0; stream < copies; stream++) {
       Frame frame =
-          node.pool.take(payload.length).seal(type, group, payload.length, stream, 0, 0, 0);
+          node.pool.take(payload.length).seal(type, group, payload.length, stream, 0, 0, tag);
       frame.buffer.put(Frame.PAYLOAD_AT, payload);
       if (!send(stream, frame)) {
         node.sentinel.rouse();
@@ -108,7 +123,7 @@ final class Link {
 
   /** Writes what it can, and returns whether that was anything. */
   synchronized boolean flush() {
-    boolean wrote = false;
+    boolean wrote = detour != null && detour.bypass.flush();
     try {
       for (FrameStream stream : streams) {
         wrote |= stream.flush();
@@ -123,6 +138,9 @@ final class Link {
 
   private void stopWriting() {
     writable = false;
+    if (detour != null) {
+      detour.bypass.discardBacklog();
+    }
     for (FrameStream stream : streams) {
       stream.discardBacklog();
     }
@@ -134,7 +152,8 @@ final class Link {
         return false;
       }
     }
-    return true;
+    // A peer is only told of this rank's leaving, or death, over a connection.
+    return detour == null || !writable || (detour.bypass.isFlushed() && isConnected());
   }
 
   synchronized boolean isFlushed(int stream) {
@@ -143,6 +162,10 @@ final class Link {
 
   /** Delivers the frames of one read on each stream, for a group's driver. */
   synchronized void drive() {
+    if (detour != null) {
+      readBypass(detour, true);
+      return;
+    }
     driven = true;
     for (FrameStream stream : streams) {
       while (readFrame(stream) && stream.hasReadAhead()) {}
@@ -154,9 +177,46 @@ final class Link {
     for (FrameStream stream : streams) {
       while (readFrame(stream)) {}
     }
-    if (flush() || !writable) {
+    if (detour != null) {
+      serveBypass(detour);
+    }
+    if (flush() || !writable || detour != null) {
       channels.forEach(TcpChannel::wake);
     }
+  }
+
+  private void serveBypass(Detour by) {
+    readBypass(by, false);
+    String failure = by.lastingFailure();
+    if (failure != null && ending == null) {
+      end(Loss.Kind.SILENCE, failure);
+    }
+  }
+
+  private void readBypass(Detour by, boolean drives) {
+    try {
+      for (Frame frame = by.bypass.read(drives); frame != null; frame = by.bypass.read(false)) {
+        dispatch(frame);
+      }
+      for (Frame frame = by.nextDue(); frame != null; frame = by.nextDue()) {
+        dispatch(frame);
+      }
+    } catch (ProtocolException e) {
+      end(Loss.Kind.SILENCE, e.toString());
+    }
+  }
+
+  /** Sends a frame that means nothing by the bypass, if there is one, and asks for a receipt. */
+  synchronized void probe() {
+    if (detour != null) {
+      send(node.pool.take(0).seal(Frame.Type.CREDIT, 0, 0, 0, 0, 0, 0));
+      post(Frame.Type.QUERY, 0, new byte[0]);
+    }
+  }
+
+  /** Returns whether the peer has confirmed all that took the bypass, or never will. */
+  synchronized boolean isConfirmed() {
+    return detour == null || ending != null || detour.isConfirmed();
   }
 
   /** Returns whether a driver has used it since the last call. */
@@ -169,7 +229,7 @@ final class Link {
   private boolean readFrame(FrameStream stream) {
     try {
       Frame frame = stream.read();
-      if (frame != null) {
+      if (frame != null && (detour == null || !detour.holdsBack(frame))) {
         dispatch(frame);
       }
       return frame != null;
@@ -210,6 +270,9 @@ final class Link {
       case FAREWELL ->
           node.deliverFarewell(this, frame.group(), frame.sequence(), frame.copyPayload());
       case GOODBYE -> saidGoodbye = true;
+      case QUERY -> post(Frame.Type.RECEIPT, 0, new byte[0], frame.tag());
+      case RECEIPT -> Optional.ofNullable(detour).ifPresent(by -> by.confirm(frame.tag()));
+      case WANT, GRANT -> throw new ProtocolException("a fabric's own frame came outside it");
     }
     node.pool.give(frame);
   }
@@ -250,12 +313,15 @@ final class Link {
     if (wanted) {
       post(Frame.Type.GOODBYE, 0, new byte[0]);
     }
+    if (!isConfirmed()) {
+      post(Frame.Type.QUERY, 0, new byte[0]);
+    }
   }
 
   /** Ends this side's output once all is sent, and returns whether the peer has ended its own. */
   synchronized boolean leave() {
 
-    if (writable && isFlushed()) {
+    if (writable && isFlushed() && isConfirmed()) {
       writable = false;
       for (FrameStream stream : streams) {
         shutOutput(stream);

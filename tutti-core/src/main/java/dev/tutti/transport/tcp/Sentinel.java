@@ -1,4 +1,6 @@
 package dev.tutti.transport.tcp;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 import dev.tutti.net.Wire;
 import java.io.IOException;
@@ -42,13 +44,15 @@ final class Sentinel {
   private record Socket(Watch watch, int stream) {}
 
   private final Selector selector;
+  private final @Nullable FabricPoller fabric;
   private final Thread thread;
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
   private final Map<Integer, Watch> watches = new HashMap<>();
   private final AtomicInteger sleepers = new AtomicInteger();
   private long lastTick = System.nanoTime();
 
-  Sentinel(int rank) throws IOException {
+  Sentinel(int rank, @Nullable FabricPoller fabric) throws IOException {
+    this.fabric = fabric;
     selector = Selector.open();
     thread =
         Thread.ofPlatform()
@@ -65,6 +69,9 @@ final class Sentinel {
 
   /** Has it look again at what it should watch. */
   void rouse() {
+    if (fabric != null) {
+      fabric.expectNews();
+    }
     selector.wakeup();
   }
 
@@ -112,7 +119,11 @@ final class Sentinel {
     try {
       while (true) {
         boolean watchesAll = review();
-        selector.select(this::serve, watchesAll ? 0 : TICK_MILLIS);
+        if (fabric == null) {
+          selector.select(this::serve, watchesAll ? 0 : TICK_MILLIS);
+        } else {
+          select(fabric.poll(sleepers.get() > 0));
+        }
         for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
           task.run();
         }
@@ -127,6 +138,16 @@ final class Sentinel {
               watch ->
                   watch.link.end(
                       TcpGroup.Loss.Kind.SILENCE, "this rank's network thread failed: " + e));
+    }
+  }
+
+  /** A selector counts in milliseconds. */
+  private void select(long nanos) throws IOException {
+    long millis = TimeUnit.NANOSECONDS.toMillis(nanos);
+    if (millis > 0) {
+      selector.select(this::serve, millis);
+    } else if (selector.selectNow(this::serve) == 0 && tasks.isEmpty()) {
+      LockSupport.parkNanos(nanos);
     }
   }
 

@@ -1,4 +1,6 @@
 package dev.tutti.transport.tcp;
+import dev.tutti.transport.Frame;
+import dev.tutti.transport.FramePool;
 
 import static java.util.Objects.requireNonNull;
 
@@ -176,3 +178,4 @@ final class TcpChannel extends Channel {
         .forEach(pool::give);
   }
 }
+

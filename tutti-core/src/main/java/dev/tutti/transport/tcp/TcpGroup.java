@@ -1,4 +1,5 @@
 package dev.tutti.transport.tcp;
+import dev.tutti.transport.Frame;
 
 import dev.tutti.transport.Channel;
 import dev.tutti.transport.Doorbell;
@@ -36,10 +37,7 @@ public final class TcpGroup implements AutoCloseable {
     }
   }
 
-  /** A rank that talks to all its peers at once keeps about this much in frames. */
-  private static final int BUDGET_BYTES = 16 << 20;
-
-  private static final int MIN_SLOT_BYTES = 16 << 10;
+  
 
   final long id;
   final Doorbell doorbell;
@@ -61,11 +59,7 @@ public final class TcpGroup implements AutoCloseable {
     this.listener = listener;
   }
 
-  /** Returns the longest message that suits a group of some size. */
-  public static int slotBytesFor(int ranks) {
-    return Integer.highestOneBit(
-        Math.clamp(BUDGET_BYTES / ranks, MIN_SLOT_BYTES, Frame.MAX_PAYLOAD_BYTES));
-  }
+  
 
   int slotBytes(Lane lane) {
     return slotBytes.applyAsInt(lane);

@@ -1,4 +1,9 @@
 package dev.tutti.transport.tcp;
+import java.util.function.BooleanSupplier;
+import dev.tutti.transport.FramePool;
+import dev.tutti.transport.Fabric;
+import java.util.function.Function;
+import dev.tutti.transport.Frame;
 
 import static java.util.Objects.requireNonNull;
 
@@ -25,12 +30,20 @@ import org.jspecify.annotations.Nullable;
 
 /** One rank's end of the job's network: its listening port, and its links to the peers it needs. */
 public final class TcpNode {
-  private static final long CLOSING_POLL_NANOS = 200_000;
+  private static final long POLL_NANOS = 200_000;
+  private static final long PROBE_NANOS = 30_000_000_000L;
+  private static final long EXIT_NANOS = 1_000_000_000;
+
+  /** A rank that talks to all its peers at once keeps about this much in frames. */
+  private static final int BUDGET_BYTES = 16 << 20;
+
+  private static final int MIN_SLOT_BYTES = 16 << 10;
 
   final FramePool pool;
   final Sentinel sentinel;
   final Connector connector;
 
+  private final @Nullable Fabric fabric;
   private final int streams;
   private final Arena arena;
   private final AtomicReferenceArray<@Nullable Link> links;
@@ -45,19 +58,23 @@ public final class TcpNode {
    * Starts to listen.
    *
    * @param streams how many connections to spread long messages over
+   * @param fabricOver makes the fabric that messages take in their place, if there is one
    */
   @SuppressWarnings("MustBeClosedChecker") // The node keeps its arena.
-  public TcpNode(Identity identity, int ranks, int streams) throws IOException {
+  public TcpNode(Identity identity, int ranks, int streams, Function<FramePool, @Nullable Fabric> fabricOver) throws IOException {
     this.streams = streams;
     links = new AtomicReferenceArray<>(ranks);
     arena = Arena.ofShared();
     pool = new FramePool(arena);
-    sentinel = new Sentinel(identity.rank());
+    fabric = fabricOver.apply(pool);
+    sentinel =
+        new Sentinel(
+            identity.rank(),
+            fabric == null ? null : new FabricPoller(fabric, peer -> link(peer).serve()));
     try {
       connector = new Connector(identity, ranks, streams, this::link);
     } catch (IOException | RuntimeException e) {
-      sentinel.close();
-      arena.close();
+      free();
       throw e;
     }
   }
@@ -75,18 +92,40 @@ public final class TcpNode {
   public void reach(int peer, Duration timeout) throws IOException {
     Link link = link(peer);
     link.connect();
-    long start = System.nanoTime();
-    while (!link.isConnected()) {
-      TcpGroup.Loss ending = link.ending();
-      if (ending != null) {
-        throw new IOException(ending.detail());
-      }
-      if (System.nanoTime() - start > 2 * timeout.toNanos()
-          || Thread.currentThread().isInterrupted()) {
-        throw new SocketTimeoutException("no connection was made in time");
-      }
-      LockSupport.parkNanos(CLOSING_POLL_NANOS);
+    if (!await(() -> link.isConnected() || link.ending() != null, 2 * timeout.toNanos())) {
+      throw new SocketTimeoutException("no connection was made in time");
     }
+    link.probe();
+    if (!await(link::isConfirmed, Math.min(timeout.toNanos(), PROBE_NANOS))) {
+      throw new SocketTimeoutException("TCP reaches it, but the fabric does not");
+    }
+    TcpGroup.Loss ending = link.ending();
+    if (ending != null) {
+      throw new IOException(ending.detail());
+    }
+  }
+
+  /** Has the sentinel work until a condition holds, and returns false if that takes too long. */
+  private boolean await(BooleanSupplier condition, long limitNanos) {
+    long start = System.nanoTime();
+    sentinel.countSleeper(true);
+    try {
+      while (!condition.getAsBoolean()) {
+        if (System.nanoTime() - start >= limitNanos || Thread.currentThread().isInterrupted()) {
+          return false;
+        }
+        LockSupport.parkNanos(POLL_NANOS);
+      }
+      return true;
+    } finally {
+      sentinel.countSleeper(false);
+    }
+  }
+
+  /** Returns the longest message that suits a group of some size. */
+  public int slotBytesFor(int ranks) {
+    int most = fabric == null ? Frame.MAX_PAYLOAD_BYTES : fabric.maxPayloadBytes();
+    return Integer.highestOneBit(Math.min(Math.max(BUDGET_BYTES / ranks, MIN_SLOT_BYTES), most));
   }
 
   /** Opens a group. It must be open on all members before any of them sends. */
@@ -113,7 +152,7 @@ public final class TcpNode {
     if (known != null) {
       return known;
     }
-    links.compareAndSet(peer, null, new Link(this, peer, streams));
+    links.compareAndSet(peer, null, new Link(this, peer, streams, fabric == null ? null : fabric.to(peer)));
     return requireNonNull(links.get(peer));
   }
 
@@ -145,7 +184,10 @@ public final class TcpNode {
 
   /** Tells the peers that the end of this process will be no crash. */
   public void announceExit() {
-    existingLinks().forEach(Link::sayGoodbye);
+    List<Link> open = existingLinks();
+    open.forEach(Link::sayGoodbye);
+    // A socket's bytes outlive the process, but a fabric's do not.
+    await(() -> open.stream().allMatch(Link::isConfirmed), EXIT_NANOS);
   }
 
   void deliverSignal(Link from, long groupId, byte[] payload) {
@@ -188,19 +230,23 @@ public final class TcpNode {
    */
   public void close(long graceNanos) {
     List<Link> open = new ArrayList<>(existingLinks());
-    sentinel.countSleeper(true);
-    announceExit();
-    open.removeIf(Link::leave);
-    long start = System.nanoTime();
-    while (!open.isEmpty()
-        && System.nanoTime() - start < graceNanos
-        && !Thread.currentThread().isInterrupted()) {
-      LockSupport.parkNanos(CLOSING_POLL_NANOS);
-      open.removeIf(Link::leave);
-    }
+    open.forEach(Link::sayGoodbye);
+    await(
+        () -> {
+          open.removeIf(Link::leave);
+          return open.isEmpty();
+        },
+        graceNanos);
     connector.close();
     existingLinks().forEach(link -> link.end(TcpGroup.Loss.Kind.SILENCE, "this rank has closed"));
+    free();
+  }
+
+  private void free() {
     sentinel.close();
+    if (fabric != null) {
+      fabric.close();
+    }
     arena.close();
   }
 }

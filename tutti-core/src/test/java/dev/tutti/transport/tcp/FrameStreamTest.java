@@ -1,4 +1,6 @@
 package dev.tutti.transport.tcp;
+import dev.tutti.transport.Frame;
+import dev.tutti.transport.FramePool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -131,3 +133,4 @@ class FrameStreamTest {
     assertThat(refusals).isBetween(30, 100);
   }
 }
+

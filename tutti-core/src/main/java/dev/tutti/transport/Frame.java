@@ -1,6 +1,5 @@
-package dev.tutti.transport.tcp;
+package dev.tutti.transport;
 
-import dev.tutti.transport.Channel;
 import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
@@ -14,9 +13,10 @@ import java.nio.ByteOrder;
  * </pre>
  *
  * <p>Numbers are little-endian. The payload starts a cache line, with the header just before it.
+ * The rest of the header's line is for a fabric to use.
  */
-final class Frame {
-  enum Type {
+public final class Frame {
+  public enum Type {
     /** A message of a channel, which the lane's two types tell apart. */
     COLLECTIVE,
     MESSAGE,
@@ -27,14 +27,21 @@ final class Frame {
     /** The sender has left the group. It comes on every stream, behind that stream's messages. */
     FAREWELL,
     /** The sender is closing the connection on purpose. */
-    GOODBYE
+    GOODBYE,
+    /** Asks for a receipt, once as many frames as its tag says have come by the {@link Bypass}. */
+    QUERY,
+    RECEIPT,
+    /** Within a fabric: asks for frames to write into. */
+    WANT,
+    /** Within a fabric: offers such frames. */
+    GRANT
   }
 
-  static final int HEADER_BYTES = 32;
-  static final int PAYLOAD_AT = 64;
-  static final int MAX_PAYLOAD_BYTES = 256 << 10;
+  public static final int HEADER_BYTES = 32;
+  public static final int PAYLOAD_AT = 64;
+  public static final int MAX_PAYLOAD_BYTES = 256 << 10;
 
-  private static final int HEADER_AT = PAYLOAD_AT - HEADER_BYTES;
+  public static final int HEADER_AT = PAYLOAD_AT - HEADER_BYTES;
   private static final int TAG_AT = 8;
   private static final int BYTES_AT = 16;
   private static final int SEQUENCE_AT = 20;
@@ -43,22 +50,26 @@ final class Frame {
   private static final int KIND_AT = 29;
   private static final Type[] TYPES = Type.values();
 
-  final MemorySegment memory;
+  /** Its number in its pool. */
+  public final int id;
+
+  public final MemorySegment memory;
 
   /** The same memory, whose remaining bytes are those yet to be read or written. */
-  final ByteBuffer buffer;
+  public final ByteBuffer buffer;
 
-  Frame(MemorySegment memory) {
+  Frame(int id, MemorySegment memory) {
+    this.id = id;
     this.memory = memory;
     buffer = memory.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  int capacity() {
+  public int capacity() {
     return buffer.capacity() - PAYLOAD_AT;
   }
 
   /** Checks the header at a buffer's position, and returns the size of its payload. */
-  static int checkHeader(ByteBuffer input) throws ProtocolException {
+  public static int checkHeader(ByteBuffer input) throws ProtocolException {
     int bytes = input.getInt(input.position() + BYTES_AT);
     int type = input.get(input.position() + TYPE_AT);
     int kind = input.get(input.position() + KIND_AT);
@@ -75,13 +86,13 @@ final class Frame {
   }
 
   /** Makes the header and a payload of the given size the buffer's remaining bytes. */
-  Frame span(int bytes) {
+  public Frame span(int bytes) {
     buffer.limit(PAYLOAD_AT + bytes).position(HEADER_AT);
     return this;
   }
 
   /** Writes the header, after which the frame is ready to be sent. */
-  Frame seal(Type type, long group, int bytes, int sequence, int credit, int kind, long tag) {
+  public Frame seal(Type type, long group, int bytes, int sequence, int credit, int kind, long tag) {
     span(bytes)
         .buffer
         .putLong(HEADER_AT, group)
@@ -93,35 +104,35 @@ final class Frame {
     return this;
   }
 
-  Type type() {
+  public Type type() {
     return TYPES[buffer.get(HEADER_AT + TYPE_AT)];
   }
 
-  long group() {
+  public long group() {
     return buffer.getLong(HEADER_AT);
   }
 
-  long tag() {
+  public long tag() {
     return buffer.getLong(HEADER_AT + TAG_AT);
   }
 
-  int bytes() {
+  public int bytes() {
     return buffer.getInt(HEADER_AT + BYTES_AT);
   }
 
-  int sequence() {
+  public int sequence() {
     return buffer.getInt(HEADER_AT + SEQUENCE_AT);
   }
 
-  int credit() {
+  public int credit() {
     return buffer.getInt(HEADER_AT + CREDIT_AT);
   }
 
-  int kind() {
+  public int kind() {
     return buffer.get(HEADER_AT + KIND_AT);
   }
 
-  byte[] copyPayload() {
+  public byte[] copyPayload() {
     byte[] payload = new byte[bytes()];
     buffer.get(PAYLOAD_AT, payload);
     return payload;

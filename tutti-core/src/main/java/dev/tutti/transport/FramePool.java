@@ -1,4 +1,4 @@
-package dev.tutti.transport.tcp;
+package dev.tutti.transport;
 
 import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
@@ -9,13 +9,14 @@ import java.util.List;
  * The frames of all of a rank's connections, in sizes that are powers of two. The last one returned
  * is the next one taken, while it is still in cache. Channels' credits bound how many there are.
  */
-final class FramePool {
+public final class FramePool {
   private static final int SMALLEST_BYTES = 256;
 
   private final Arena arena;
   private final List<ArrayDeque<Frame>> freeBySize = new ArrayList<>();
+  private int made;
 
-  FramePool(Arena arena) {
+  public FramePool(Arena arena) {
     this.arena = arena;
     while (freeBySize.size() <= sizeClass(Frame.MAX_PAYLOAD_BYTES)) {
       freeBySize.add(new ArrayDeque<>());
@@ -23,7 +24,7 @@ final class FramePool {
   }
 
   /** Returns the room that a payload is given. */
-  static int capacityFor(int bytes) {
+  public static int capacityFor(int bytes) {
     return SMALLEST_BYTES << sizeClass(bytes);
   }
 
@@ -31,14 +32,14 @@ final class FramePool {
     return Integer.SIZE - Integer.numberOfLeadingZeros(Math.max(bytes - 1, 0) / SMALLEST_BYTES);
   }
 
-  synchronized Frame take(int bytes) {
+  public synchronized Frame take(int bytes) {
     Frame frame = freeBySize.get(sizeClass(bytes)).pollLast();
     return frame != null
         ? frame
-        : new Frame(arena.allocate(Frame.PAYLOAD_AT + capacityFor(bytes), Frame.PAYLOAD_AT));
+        : new Frame(made++, arena.allocate(Frame.PAYLOAD_AT + capacityFor(bytes), Frame.PAYLOAD_AT));
   }
 
-  synchronized void give(Frame frame) {
+  public synchronized void give(Frame frame) {
     freeBySize.get(sizeClass(frame.capacity())).addLast(frame);
   }
 }

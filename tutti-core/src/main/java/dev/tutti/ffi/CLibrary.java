@@ -1,0 +1,56 @@
+package dev.tutti.ffi;
+import java.lang.foreign.Arena;
+import java.util.Map;
+import java.io.IOException;
+import java.lang.foreign.SymbolLookup;
+import java.lang.foreign.Linker;
+
+/** A shared library. It stays loaded, because such libraries start threads and register hooks. */
+public final class CLibrary {
+  static final CLibrary LIBC = new CLibrary("libc", Linker.nativeLinker().defaultLookup());
+
+  private final String name;
+  private final SymbolLookup symbols;
+
+  private CLibrary(String name, SymbolLookup symbols) {
+    this.name = name;
+    this.symbols = symbols;
+  }
+
+  /**
+   * Loads a library by its soname or path.
+   *
+   * @param environment variables to set first, where the library reads them as it loads
+   * @param cure what the error tells the user to do
+   */
+  public static CLibrary load(String name, Map<String, String> environment, String cure)
+      throws IOException {
+    try {
+      return Signals.keptThrough(
+          () -> {
+            environment.forEach(CLibrary::setVariable);
+            return new CLibrary(name, SymbolLookup.libraryLookup(name, Arena.global()));
+          });
+    } catch (IllegalArgumentException missing) {
+      throw new IOException(name + " cannot be loaded. " + cure, missing);
+    }
+  }
+
+  private static void setVariable(String name, String value) {
+    try (Arena arena = Arena.ofConfined()) {
+      LIBC.function("setenv")
+          .call(arena.allocateFrom(name).address(), arena.allocateFrom(value).address(), 1);
+    }
+  }
+
+  public boolean has(String function) {
+    return symbols.find(function).isPresent();
+  }
+
+  public CFunction function(String function) {
+    return new CFunction(
+        symbols
+            .find(function)
+            .orElseThrow(() -> new IllegalStateException(name + " has no " + function)));
+  }
+}

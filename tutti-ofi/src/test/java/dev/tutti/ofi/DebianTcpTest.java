@@ -1,0 +1,13 @@
+package dev.tutti.ofi;
+import org.junit.jupiter.api.Tag;
+import dev.tutti.conformance.FabricConformance;
+import java.util.Map;
+
+/** The system's libfabric, over two rails. */
+@Tag("long")
+class DebianTcpTest extends FabricConformance {
+  @Override
+  protected Map<String, String> settings() {
+    return Builds.system("tcp", 2);
+  }
+}

@@ -1,0 +1,13 @@
+package dev.tutti.ucx;
+import org.junit.jupiter.api.Tag;
+import dev.tutti.conformance.FabricConformance;
+import java.util.Map;
+
+/** The system's UCX. */
+@Tag("long")
+class DebianTcpTest extends FabricConformance {
+  @Override
+  protected Map<String, String> settings() {
+    return Builds.system("tcp");
+  }
+}
