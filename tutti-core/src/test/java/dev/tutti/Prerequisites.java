@@ -40,7 +40,10 @@ public final class Prerequisites {
     require(Files.exists(Path.of(path)), path + ", from " + from);
   }
 
-  /** Returns a program or library that benchmarks/install provides, such as {@code mpich/bin/mpiexec}. */
+  /**
+   * Returns a program or library that benchmarks/install provides, such as {@code
+   * mpich/bin/mpiexec}.
+   */
   public static Path peer(String program) {
     String usual = System.getProperty("user.home") + "/.cache/tutti-peers";
     Path path = Path.of(System.getenv().getOrDefault("PEERS", usual), program);

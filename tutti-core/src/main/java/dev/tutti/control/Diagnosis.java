@@ -122,9 +122,14 @@ record Diagnosis(Roster roster, int rank) {
             : "";
     return new Failure(
         Failure.Kind.TIMEOUT,
-        "%s waited %d ms in %s for %s%s. %s"
+        "%s waited %d ms in %s%s%s. %s"
             .formatted(
-                roster.name(rank), waitedNanos / 1_000_000, stall.activity, names, more, advice),
+                roster.name(rank),
+                waitedNanos / 1_000_000,
+                stall.activity,
+                absent.isEmpty() ? "" : " for " + names,
+                more,
+                advice),
         absent);
   }
 

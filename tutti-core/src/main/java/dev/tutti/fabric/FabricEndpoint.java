@@ -115,7 +115,9 @@ public interface FabricEndpoint extends AutoCloseable {
   /** Does what can be done now, and reports the operations that have ended. */
   void progress(Listener listener) throws IOException;
 
-  /** Drops what is pending, and every registration, unless it is closed. No memory is touched after. */
+  /**
+   * Drops what is pending, and every registration, unless it is closed. No memory is touched after.
+   */
   @Override
   void close();
 }

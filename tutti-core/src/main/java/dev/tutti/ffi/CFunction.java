@@ -1,11 +1,13 @@
 package dev.tutti.ffi;
-import java.lang.foreign.MemoryLayout;
+
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import java.lang.invoke.MethodHandle;
-import java.util.Arrays;
+
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.util.Arrays;
 
 /**
  * A C function whose arguments and result are integers or pointers. Each handle costs milliseconds

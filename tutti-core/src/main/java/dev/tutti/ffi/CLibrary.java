@@ -1,9 +1,10 @@
 package dev.tutti.ffi;
-import java.lang.foreign.Arena;
-import java.util.Map;
+
 import java.io.IOException;
-import java.lang.foreign.SymbolLookup;
+import java.lang.foreign.Arena;
 import java.lang.foreign.Linker;
+import java.lang.foreign.SymbolLookup;
+import java.util.Map;
 
 /** A shared library. It stays loaded, because such libraries start threads and register hooks. */
 public final class CLibrary {

@@ -1,4 +1,5 @@
 package dev.tutti.ffi;
+
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
 /**

@@ -1,6 +1,7 @@
 package dev.tutti.ffi;
-import java.lang.foreign.Arena;
+
 import java.io.IOException;
+import java.lang.foreign.Arena;
 
 /**
  * Keeps a library from taking over the JVM's signal handlers. The JVM handles SIGSEGV in its normal

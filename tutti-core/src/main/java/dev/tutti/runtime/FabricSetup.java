@@ -1,15 +1,16 @@
 package dev.tutti.runtime;
+
 import dev.tutti.bootstrap.Rendezvous;
-import dev.tutti.transport.tcp.Identity;
-import java.util.List;
-import dev.tutti.transport.FramePool;
-import org.jspecify.annotations.Nullable;
-import dev.tutti.transport.Fabric;
-import dev.tutti.transport.fabric.FabricNode;
-import java.io.IOException;
-import dev.tutti.fabric.FabricLibrary;
-import dev.tutti.transport.fabric.Card;
 import dev.tutti.fabric.FabricEndpoint;
+import dev.tutti.fabric.FabricLibrary;
+import dev.tutti.transport.Fabric;
+import dev.tutti.transport.FramePool;
+import dev.tutti.transport.fabric.Card;
+import dev.tutti.transport.fabric.FabricNode;
+import dev.tutti.transport.tcp.Identity;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Opens the fabric that the settings name, if any, and learns the other ranks' addresses on it. */
 final class FabricSetup {

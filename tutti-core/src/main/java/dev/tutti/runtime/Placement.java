@@ -3,7 +3,6 @@ package dev.tutti.runtime;
 import dev.tutti.schedule.Topology;
 import dev.tutti.transport.Lane;
 import dev.tutti.transport.shm.SharedLinks;
-import dev.tutti.transport.tcp.TcpGroup;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

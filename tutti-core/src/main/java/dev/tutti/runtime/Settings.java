@@ -70,7 +70,8 @@ record Settings(
         Preferences.of(variables),
         variables.parse("TUTTI_NATIVE", "on", Variables::onOrOff),
         variables.get("TUTTI_RACK").orElseGet(() -> slurmSwitches(variables)),
-        variables.parse("TUTTI_SIMULATED_HOSTS", "1", text -> Variables.count(text, Integer.MAX_VALUE)));
+        variables.parse(
+            "TUTTI_SIMULATED_HOSTS", "1", text -> Variables.count(text, Integer.MAX_VALUE)));
   }
 
   private static List<Transport> transports(String text) {
@@ -87,8 +88,6 @@ record Settings(
     }
     return transports;
   }
-
-  
 
   /** Slurm gives the switches from the top down and then the node, with dots between. */
   private static String slurmSwitches(Variables variables) {
@@ -110,7 +109,10 @@ record Settings(
 
   /** Returns the transport for ranks that share no memory, or SHM if none is allowed. */
   Transport betweenHosts() {
-    return transports.stream().filter(each -> each != Transport.SHM).findFirst().orElse(Transport.SHM);
+    return transports.stream()
+        .filter(each -> each != Transport.SHM)
+        .findFirst()
+        .orElse(Transport.SHM);
   }
 
   /** Returns the settings that all ranks must share, by name. */

@@ -1,4 +1,5 @@
 package dev.tutti.transport;
+
 import org.jspecify.annotations.Nullable;
 
 /** Frames to and from one peer over a {@link Fabric}, in order. No method waits. */

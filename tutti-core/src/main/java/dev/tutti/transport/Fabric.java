@@ -1,4 +1,5 @@
 package dev.tutti.transport;
+
 import java.util.function.IntConsumer;
 
 /** A network that carries channels' frames in place of TCP, and moves only while it is polled. */

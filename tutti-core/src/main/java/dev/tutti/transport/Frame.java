@@ -92,7 +92,8 @@ public final class Frame {
   }
 
   /** Writes the header, after which the frame is ready to be sent. */
-  public Frame seal(Type type, long group, int bytes, int sequence, int credit, int kind, long tag) {
+  public Frame seal(
+      Type type, long group, int bytes, int sequence, int credit, int kind, long tag) {
     span(bytes)
         .buffer
         .putLong(HEADER_AT, group)

@@ -36,7 +36,8 @@ public final class FramePool {
     Frame frame = freeBySize.get(sizeClass(bytes)).pollLast();
     return frame != null
         ? frame
-        : new Frame(made++, arena.allocate(Frame.PAYLOAD_AT + capacityFor(bytes), Frame.PAYLOAD_AT));
+        : new Frame(
+            made++, arena.allocate(Frame.PAYLOAD_AT + capacityFor(bytes), Frame.PAYLOAD_AT));
   }
 
   public synchronized void give(Frame frame) {

@@ -1,4 +1,5 @@
 package dev.tutti.conformance;
+
 import dev.tutti.Tutti;
 import dev.tutti.fabric.EndpointSuite;
 import java.util.Map;

@@ -1,29 +1,30 @@
 package dev.tutti.fabric;
-import dev.tutti.config.Variables;
-import java.util.Map;
-import dev.tutti.ReduceOp;
-import org.junit.jupiter.api.AfterEach;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import dev.tutti.Tutti;
-import java.nio.file.Path;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
-import java.lang.foreign.Arena;
-import java.util.Arrays;
-import dev.tutti.Communicator;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.Random;
-import java.io.IOException;
-import dev.tutti.TuttiException;
-import dev.tutti.ffi.CCompiler;
-import org.junit.jupiter.api.io.TempDir;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tutti.Communicator;
+import dev.tutti.ReduceOp;
+import dev.tutti.Tutti;
+import dev.tutti.TuttiException;
+import dev.tutti.config.Variables;
 import dev.tutti.fabric.FabricEndpoint.Outcome;
 import dev.tutti.fabric.FabricEndpoint.Registration;
 import dev.tutti.fabric.FabricEndpoint.RemoteRegion;
+import dev.tutti.ffi.CCompiler;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What every library must do beyond carrying the conformance suite. */
 public abstract class EndpointSuite {
@@ -174,7 +175,10 @@ public abstract class EndpointSuite {
     String library = directory.resolve("libold.so").toString();
     CCompiler.run(
         "int fi_version() { return 0x10009; } char *ucp_get_version_string() { return \"1.9.0\"; }",
-        "-shared", "-fPIC", "-o", library);
+        "-shared",
+        "-fPIC",
+        "-o",
+        library);
     assertThatThrownBy(() -> withLibrary(library).runThreads(2, Communicator::barrier))
         .hasMessageContainingAll(" 1.9", "is too old", "Install");
   }

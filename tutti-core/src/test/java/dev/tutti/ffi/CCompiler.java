@@ -1,9 +1,11 @@
 package dev.tutti.ffi;
-import dev.tutti.Prerequisites;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.Locale;
-import java.util.List;
+
+import dev.tutti.Prerequisites;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
 
 /** Compiles C for tests. */
 public final class CCompiler {
@@ -46,7 +48,8 @@ public final class CCompiler {
   public static String assertionOn(Field field) {
     return assertion(
         "offsetof(%1$s, %2$s) == %3$d && sizeof(((%1$s *) 0)->%2$s) == %4$d && sizeof(%1$s) <= %5$d"
-            .formatted(field.struct(), field.name(), field.offset(), field.bytes(), CMemory.STRUCT_BYTES));
+            .formatted(
+                field.struct(), field.name(), field.offset(), field.bytes(), CMemory.STRUCT_BYTES));
   }
 
   private static String assertion(String condition) {

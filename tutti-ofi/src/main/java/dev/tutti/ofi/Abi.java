@@ -1,8 +1,9 @@
 package dev.tutti.ofi;
-import dev.tutti.ffi.Field;
 
 import static dev.tutti.ffi.Field.integer;
 import static dev.tutti.ffi.Field.word;
+
+import dev.tutti.ffi.Field;
 
 /** The constants and struct members of libfabric's headers that are used here. */
 final class Abi {

@@ -1,13 +1,14 @@
 package dev.tutti.ofi;
-import dev.tutti.ffi.Field;
-import java.util.Locale;
-import dev.tutti.ffi.CFunction;
 
 import static dev.tutti.ffi.Field.word;
 
+import dev.tutti.ffi.CFunction;
+import dev.tutti.ffi.Field;
+import java.util.Locale;
+
 /**
- * The calls that libfabric's headers make inline, through a table of functions in each object.
- * Each names the object's member that points to the table, and the table's member.
+ * The calls that libfabric's headers make inline, through a table of functions in each object. Each
+ * names the object's member that points to the table, and the table's member.
  */
 enum Call {
   CLOSE("fid", "ops", 16, "fi_ops", "close", 1),

@@ -1,9 +1,10 @@
 package dev.tutti.ofi;
-import java.util.Map;
-import dev.tutti.ffi.CLibrary;
-import java.io.IOException;
-import dev.tutti.ffi.CMemory;
+
 import dev.tutti.config.Variables;
+import dev.tutti.ffi.CLibrary;
+import dev.tutti.ffi.CMemory;
+import java.io.IOException;
+import java.util.Map;
 
 /** The loaded library, and the few functions that it exports. */
 final class Libfabric {

@@ -1,9 +1,10 @@
 package dev.tutti.ofi;
+
+import dev.tutti.ffi.CMemory;
 import dev.tutti.ffi.Field;
 import java.net.InetAddress;
-import java.util.Set;
 import java.util.Arrays;
-import dev.tutti.ffi.CMemory;
+import java.util.Set;
 
 /** One {@code fi_info}: a provider on one piece of hardware, and what it asks of its user. */
 record Offer(long info) {

@@ -1,36 +1,37 @@
 package dev.tutti.ofi;
-import java.lang.foreign.Arena;
-import java.io.IOException;
-import java.util.Objects;
-import java.util.Arrays;
-import dev.tutti.fabric.Residence;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import dev.tutti.fabric.FabricEndpoint;
-import dev.tutti.ffi.CFunction;
-import java.util.BitSet;
-import dev.tutti.net.Listener;
-import dev.tutti.ffi.CMemory;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
-import static dev.tutti.ofi.Abi.FI_REMOTE_WRITE;
-import static dev.tutti.ofi.Abi.FI_RX_CQ_DATA;
+import static dev.tutti.ofi.Abi.DOMAIN_CQ_DATA_SIZE;
+import static dev.tutti.ofi.Abi.ENTRY_CONTEXT;
+import static dev.tutti.ofi.Abi.ENTRY_DATA;
+import static dev.tutti.ofi.Abi.ENTRY_FLAGS;
+import static dev.tutti.ofi.Abi.ENTRY_LEN;
+import static dev.tutti.ofi.Abi.EP_MAX_MSG_SIZE;
+import static dev.tutti.ofi.Abi.ERROR_CONTEXT;
+import static dev.tutti.ofi.Abi.ERROR_ERR;
 import static dev.tutti.ofi.Abi.FI_ADDR_UNSPEC;
 import static dev.tutti.ofi.Abi.FI_EAGAIN;
 import static dev.tutti.ofi.Abi.FI_EAVAIL;
-import static dev.tutti.ofi.Abi.SIZEOF_FI_CONTEXT2;
-import static dev.tutti.ofi.Abi.SIZEOF_FI_CQ_DATA_ENTRY;
+import static dev.tutti.ofi.Abi.FI_REMOTE_WRITE;
+import static dev.tutti.ofi.Abi.FI_RX_CQ_DATA;
+import static dev.tutti.ofi.Abi.INFO_EP;
 import static dev.tutti.ofi.Abi.INFO_MODE;
 import static dev.tutti.ofi.Abi.INFO_TX;
-import static dev.tutti.ofi.Abi.INFO_EP;
+import static dev.tutti.ofi.Abi.SIZEOF_FI_CONTEXT2;
+import static dev.tutti.ofi.Abi.SIZEOF_FI_CQ_DATA_ENTRY;
 import static dev.tutti.ofi.Abi.TX_INJECT_SIZE;
-import static dev.tutti.ofi.Abi.EP_MAX_MSG_SIZE;
-import static dev.tutti.ofi.Abi.DOMAIN_CQ_DATA_SIZE;
-import static dev.tutti.ofi.Abi.ENTRY_CONTEXT;
-import static dev.tutti.ofi.Abi.ENTRY_FLAGS;
-import static dev.tutti.ofi.Abi.ENTRY_LEN;
-import static dev.tutti.ofi.Abi.ENTRY_DATA;
-import static dev.tutti.ofi.Abi.ERROR_CONTEXT;
-import static dev.tutti.ofi.Abi.ERROR_ERR;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.tutti.fabric.FabricEndpoint;
+import dev.tutti.fabric.Residence;
+import dev.tutti.ffi.CFunction;
+import dev.tutti.ffi.CMemory;
+import dev.tutti.net.Listener;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Objects;
 
 /**
  * A reliable-datagram endpoint. Each token has an {@code fi_context2} of its own, which serves
@@ -114,9 +115,16 @@ final class OfiEndpoint implements FabricEndpoint {
   public int connect(byte[] peerAddress) throws IOException {
     try (Arena scratch = Arena.ofConfined()) {
       // The provider reads as much as its own format needs, whatever a peer sent.
-      long copy = scratch.allocateFrom(JAVA_BYTE, Arrays.copyOf(peerAddress, CMemory.STRUCT_BYTES + 1)).address();
+      long copy =
+          scratch
+              .allocateFrom(JAVA_BYTE, Arrays.copyOf(peerAddress, CMemory.STRUCT_BYTES + 1))
+              .address();
       long result = CMemory.struct(scratch);
-      int inserted = (int) Call.AV_INSERT.of(resources.addresses).call(resources.addresses, copy, 1, result, 0, 0);
+      int inserted =
+          (int)
+              Call.AV_INSERT
+                  .of(resources.addresses)
+                  .call(resources.addresses, copy, 1, result, 0, 0);
       libfabric.check(inserted, Call.AV_INSERT);
       if (inserted != 1) {
         throw new IOException("it refuses a peer's address. Do all use the same provider?");
@@ -137,7 +145,8 @@ final class OfiEndpoint implements FabricEndpoint {
         && Arrays.stream(pendingFor).noneMatch(each -> each == peer)) {
       connected.clear(peer);
       try (Arena scratch = Arena.ofConfined()) {
-        Call.AV_REMOVE.on(resources.addresses, scratch.allocateFrom(JAVA_LONG, peers[peer]).address(), 1, 0);
+        Call.AV_REMOVE.on(
+            resources.addresses, scratch.allocateFrom(JAVA_LONG, peers[peer]).address(), 1, 0);
       }
     }
   }
@@ -170,7 +179,8 @@ final class OfiEndpoint implements FabricEndpoint {
       long status = inject.call(endpoint, start, bytes, peers[peer], 0, 0);
       return isTaken(status, Call.INJECT) ? Outcome.DONE : Outcome.BUSY;
     }
-    long status = send.call(endpoint, start, bytes, descriptor(memory), peers[peer], context(token));
+    long status =
+        send.call(endpoint, start, bytes, descriptor(memory), peers[peer], context(token));
     return posted(status, Call.SEND, peer, token);
   }
 
@@ -186,7 +196,8 @@ final class OfiEndpoint implements FabricEndpoint {
       RemoteRegion from, long offset, Registration memory, long start, long bytes, int token)
       throws IOException {
     Registry.Remote remote = (Registry.Remote) from;
-    return posted(access(read, remote, offset, memory, start, bytes, token), Call.READ, remote.peer, token);
+    return posted(
+        access(read, remote, offset, memory, start, bytes, token), Call.READ, remote.peer, token);
   }
 
   @Override
@@ -194,13 +205,28 @@ final class OfiEndpoint implements FabricEndpoint {
       RemoteRegion to, long offset, Registration memory, long start, long bytes, int token)
       throws IOException {
     Registry.Remote remote = (Registry.Remote) to;
-    return posted(access(write, remote, offset, memory, start, bytes, token), Call.WRITE, remote.peer, token);
+    return posted(
+        access(write, remote, offset, memory, start, bytes, token), Call.WRITE, remote.peer, token);
   }
 
   private long access(
-      CFunction function, Registry.Remote remote, long offset, Registration memory, long start, long bytes, int token) {
+      CFunction function,
+      Registry.Remote remote,
+      long offset,
+      Registration memory,
+      long start,
+      long bytes,
+      int token) {
     return function.call(
-        endpoint, start, bytes, descriptor(memory), peers[remote.peer], remote.start + offset, remote.key, context(token), 0);
+        endpoint,
+        start,
+        bytes,
+        descriptor(memory),
+        peers[remote.peer],
+        remote.start + offset,
+        remote.key,
+        context(token),
+        0);
   }
 
   /** An endpoint for transfers asks that a write complete only once it has been delivered. */
@@ -211,12 +237,26 @@ final class OfiEndpoint implements FabricEndpoint {
 
   @Override
   public Outcome writeWithNotice(
-      RemoteRegion to, long offset, Registration memory, long start, int bytes, int notice, int token)
+      RemoteRegion to,
+      long offset,
+      Registration memory,
+      long start,
+      int bytes,
+      int notice,
+      int token)
       throws IOException {
     Registry.Remote remote = (Registry.Remote) to;
     long status =
         writeData.call(
-            endpoint, start, bytes, descriptor(memory), Integer.toUnsignedLong(notice), peers[remote.peer], remote.start + offset, remote.key, context(token));
+            endpoint,
+            start,
+            bytes,
+            descriptor(memory),
+            Integer.toUnsignedLong(notice),
+            peers[remote.peer],
+            remote.start + offset,
+            remote.key,
+            context(token));
     return posted(status, Call.WRITEDATA, remote.peer, token);
   }
 

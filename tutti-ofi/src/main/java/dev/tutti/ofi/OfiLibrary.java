@@ -1,11 +1,12 @@
 package dev.tutti.ofi;
-import java.util.List;
-import java.util.ArrayList;
+
+import dev.tutti.config.Variables;
+import dev.tutti.fabric.FabricEndpoint;
+import dev.tutti.fabric.FabricLibrary;
 import dev.tutti.ffi.Signals;
 import java.io.IOException;
-import dev.tutti.fabric.FabricLibrary;
-import dev.tutti.fabric.FabricEndpoint;
-import dev.tutti.config.Variables;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The transport {@code ofi}. */
 public final class OfiLibrary implements FabricLibrary {
@@ -35,7 +36,8 @@ public final class OfiLibrary implements FabricLibrary {
           try (Offers offers = new Offers(libfabric, use, variables, loopbackOnly)) {
             List<Offer> chosen = offers.choose();
             while (endpoints.size() < rails) {
-              endpoints.add(new OfiEndpoint(libfabric, chosen.get(endpoints.size() % chosen.size())));
+              endpoints.add(
+                  new OfiEndpoint(libfabric, chosen.get(endpoints.size() % chosen.size())));
             }
             return endpoints;
           } catch (IOException | RuntimeException e) {

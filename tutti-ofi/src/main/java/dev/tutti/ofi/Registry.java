@@ -1,60 +1,61 @@
 package dev.tutti.ofi;
-import java.lang.foreign.Arena;
-import java.util.List;
-import java.io.IOException;
-import java.util.Set;
-import dev.tutti.fabric.Residence;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import dev.tutti.fabric.FabricEndpoint;
-import java.util.HashSet;
-import dev.tutti.ffi.CMemory;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
-import static dev.tutti.ofi.Abi.FI_READ;
-import static dev.tutti.ofi.Abi.FI_WRITE;
-import static dev.tutti.ofi.Abi.FI_RECV;
-import static dev.tutti.ofi.Abi.FI_SEND;
-import static dev.tutti.ofi.Abi.FI_REMOTE_READ;
-import static dev.tutti.ofi.Abi.FI_REMOTE_WRITE;
+import static dev.tutti.ofi.Abi.DMABUF_BASE;
+import static dev.tutti.ofi.Abi.DMABUF_FD;
+import static dev.tutti.ofi.Abi.DMABUF_LEN;
+import static dev.tutti.ofi.Abi.DMABUF_OFFSET;
+import static dev.tutti.ofi.Abi.DOMAIN_MR_KEY_SIZE;
+import static dev.tutti.ofi.Abi.DOMAIN_MR_MODE;
+import static dev.tutti.ofi.Abi.FI_ENABLE;
+import static dev.tutti.ofi.Abi.FI_ENOKEY;
+import static dev.tutti.ofi.Abi.FI_GET_RAW_MR;
 import static dev.tutti.ofi.Abi.FI_HMEM;
-import static dev.tutti.ofi.Abi.FI_MR_RAW;
-import static dev.tutti.ofi.Abi.FI_MR_VIRT_ADDR;
-import static dev.tutti.ofi.Abi.FI_MR_PROV_KEY;
-import static dev.tutti.ofi.Abi.FI_MR_ENDPOINT;
-import static dev.tutti.ofi.Abi.FI_MR_DMABUF;
-import static dev.tutti.ofi.Abi.FI_HMEM_SYSTEM;
 import static dev.tutti.ofi.Abi.FI_HMEM_CUDA;
 import static dev.tutti.ofi.Abi.FI_HMEM_SYNAPSEAI;
-import static dev.tutti.ofi.Abi.FI_ENABLE;
-import static dev.tutti.ofi.Abi.FI_GET_RAW_MR;
+import static dev.tutti.ofi.Abi.FI_HMEM_SYSTEM;
 import static dev.tutti.ofi.Abi.FI_MAP_RAW_MR;
+import static dev.tutti.ofi.Abi.FI_MR_DMABUF;
+import static dev.tutti.ofi.Abi.FI_MR_ENDPOINT;
+import static dev.tutti.ofi.Abi.FI_MR_PROV_KEY;
+import static dev.tutti.ofi.Abi.FI_MR_RAW;
+import static dev.tutti.ofi.Abi.FI_MR_VIRT_ADDR;
+import static dev.tutti.ofi.Abi.FI_READ;
+import static dev.tutti.ofi.Abi.FI_RECV;
+import static dev.tutti.ofi.Abi.FI_REMOTE_READ;
+import static dev.tutti.ofi.Abi.FI_REMOTE_WRITE;
+import static dev.tutti.ofi.Abi.FI_SEND;
 import static dev.tutti.ofi.Abi.FI_UNMAP_KEY;
-import static dev.tutti.ofi.Abi.FI_ENOKEY;
+import static dev.tutti.ofi.Abi.FI_WRITE;
 import static dev.tutti.ofi.Abi.INFO_CAPS;
-import static dev.tutti.ofi.Abi.DOMAIN_MR_MODE;
-import static dev.tutti.ofi.Abi.DOMAIN_MR_KEY_SIZE;
 import static dev.tutti.ofi.Abi.IOVEC_BASE;
 import static dev.tutti.ofi.Abi.IOVEC_LEN;
+import static dev.tutti.ofi.Abi.MAP_BASE;
+import static dev.tutti.ofi.Abi.MAP_KEY;
+import static dev.tutti.ofi.Abi.MAP_KEY_SIZE;
+import static dev.tutti.ofi.Abi.MAP_RAW_KEY;
+import static dev.tutti.ofi.Abi.MR_ATTR_ACCESS;
+import static dev.tutti.ofi.Abi.MR_ATTR_DEVICE;
+import static dev.tutti.ofi.Abi.MR_ATTR_IFACE;
 import static dev.tutti.ofi.Abi.MR_ATTR_IOV;
 import static dev.tutti.ofi.Abi.MR_ATTR_IOV_COUNT;
-import static dev.tutti.ofi.Abi.MR_ATTR_ACCESS;
 import static dev.tutti.ofi.Abi.MR_ATTR_KEY;
-import static dev.tutti.ofi.Abi.MR_ATTR_IFACE;
-import static dev.tutti.ofi.Abi.MR_ATTR_DEVICE;
-import static dev.tutti.ofi.Abi.DMABUF_FD;
-import static dev.tutti.ofi.Abi.DMABUF_OFFSET;
-import static dev.tutti.ofi.Abi.DMABUF_LEN;
-import static dev.tutti.ofi.Abi.DMABUF_BASE;
 import static dev.tutti.ofi.Abi.MR_DESC;
 import static dev.tutti.ofi.Abi.MR_KEY;
 import static dev.tutti.ofi.Abi.RAW_BASE;
 import static dev.tutti.ofi.Abi.RAW_KEY;
 import static dev.tutti.ofi.Abi.RAW_KEY_SIZE;
-import static dev.tutti.ofi.Abi.MAP_BASE;
-import static dev.tutti.ofi.Abi.MAP_RAW_KEY;
-import static dev.tutti.ofi.Abi.MAP_KEY_SIZE;
-import static dev.tutti.ofi.Abi.MAP_KEY;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.tutti.fabric.FabricEndpoint;
+import dev.tutti.fabric.Residence;
+import dev.tutti.ffi.CMemory;
+import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.security.SecureRandom;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 
 /**
  * One endpoint's registrations, made as its provider's modes ask.
@@ -106,7 +107,8 @@ final class Registry {
     public void close() {
       if (mapped.remove(this)) {
         try (Arena arena = Arena.ofConfined()) {
-          Call.CONTROL.on(resources.domain, FI_UNMAP_KEY, arena.allocateFrom(JAVA_LONG, key).address(), 0);
+          Call.CONTROL.on(
+              resources.domain, FI_UNMAP_KEY, arena.allocateFrom(JAVA_LONG, key).address(), 0);
         }
       }
     }
@@ -234,7 +236,8 @@ final class Registry {
       MAP_RAW_KEY.set(request, copy + Long.BYTES);
       MAP_KEY_SIZE.set(request, key.length - Long.BYTES);
       MAP_KEY.set(request, result);
-      libfabric.check(Call.CONTROL.on(resources.domain, FI_MAP_RAW_MR, request, 0), "fi_mr_map_raw");
+      libfabric.check(
+          Call.CONTROL.on(resources.domain, FI_MAP_RAW_MR, request, 0), "fi_mr_map_raw");
       Remote remote = new Remote(peer, asks(FI_MR_VIRT_ADDR) ? start : 0, CMemory.word(result));
       mapped.add(remote);
       return remote;

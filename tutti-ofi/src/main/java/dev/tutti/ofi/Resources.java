@@ -1,21 +1,22 @@
 package dev.tutti.ofi;
-import java.lang.foreign.Arena;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import java.io.IOException;
-import java.util.ArrayDeque;
-import dev.tutti.fabric.FabricEndpoint;
-import java.util.Deque;
-import dev.tutti.ffi.CMemory;
 
-import static dev.tutti.ofi.Abi.FI_RECV;
-import static dev.tutti.ofi.Abi.FI_SEND;
+import static dev.tutti.ofi.Abi.AV_ATTR_TYPE;
+import static dev.tutti.ofi.Abi.CQ_ATTR_FORMAT;
+import static dev.tutti.ofi.Abi.CQ_ATTR_SIZE;
+import static dev.tutti.ofi.Abi.DOMAIN_AV_TYPE;
 import static dev.tutti.ofi.Abi.FI_CQ_FORMAT_DATA;
 import static dev.tutti.ofi.Abi.FI_ENABLE;
+import static dev.tutti.ofi.Abi.FI_RECV;
+import static dev.tutti.ofi.Abi.FI_SEND;
 import static dev.tutti.ofi.Abi.INFO_FABRIC;
-import static dev.tutti.ofi.Abi.DOMAIN_AV_TYPE;
-import static dev.tutti.ofi.Abi.AV_ATTR_TYPE;
-import static dev.tutti.ofi.Abi.CQ_ATTR_SIZE;
-import static dev.tutti.ofi.Abi.CQ_ATTR_FORMAT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.tutti.fabric.FabricEndpoint;
+import dev.tutti.ffi.CMemory;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.util.ArrayDeque;
+import java.util.Deque;
 
 /** The libfabric objects behind one endpoint, opened in order and closed in reverse. */
 final class Resources {
@@ -35,9 +36,10 @@ final class Resources {
     this.libfabric = libfabric;
     try (Arena arena = Arena.ofConfined()) {
       long result = CMemory.struct(arena);
-      libfabric.check(
-          (int) libfabric.library.function("fi_fabric").call(INFO_FABRIC.of(offer.info()), result, 0),
-          "fi_fabric");
+      int status =
+          (int)
+              libfabric.library.function("fi_fabric").call(INFO_FABRIC.of(offer.info()), result, 0);
+      libfabric.check(status, "fi_fabric");
       open.push(CMemory.word(result));
       domain = make(Call.DOMAIN, CMemory.word(result), offer.info(), result);
 
@@ -68,10 +70,10 @@ final class Resources {
   }
 
   private byte[] nameOf(long enabled, Arena arena) throws IOException {
-      long text = CMemory.struct(arena);
-      long length = arena.allocateFrom(JAVA_LONG, CMemory.STRUCT_BYTES).address();
-      libfabric.check(Call.GETNAME.on(enabled, text, length, 0), Call.GETNAME);
-      return CMemory.bytes(text, CMemory.word(length));
+    long text = CMemory.struct(arena);
+    long length = arena.allocateFrom(JAVA_LONG, CMemory.STRUCT_BYTES).address();
+    libfabric.check(Call.GETNAME.on(enabled, text, length, 0), Call.GETNAME);
+    return CMemory.bytes(text, CMemory.word(length));
   }
 
   /**

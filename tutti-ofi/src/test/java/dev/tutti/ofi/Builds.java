@@ -1,7 +1,8 @@
 package dev.tutti.ofi;
+
+import dev.tutti.Prerequisites;
 import java.nio.file.Path;
 import java.util.Map;
-import dev.tutti.Prerequisites;
 
 /** The settings that pick a build of libfabric and a provider. */
 final class Builds {
@@ -13,7 +14,8 @@ final class Builds {
 
   static Map<String, String> system(String provider, int rails) {
     requireSystem();
-    return Map.of("TUTTI_TRANSPORTS", "ofi", "FI_PROVIDER", provider, "TUTTI_OFI_RAILS", "" + rails);
+    return Map.of(
+        "TUTTI_TRANSPORTS", "ofi", "FI_PROVIDER", provider, "TUTTI_OFI_RAILS", "" + rails);
   }
 
   static Map<String, String> conda(String provider) {
@@ -21,6 +23,7 @@ final class Builds {
   }
 
   static Map<String, String> at(Path library, String provider) {
-    return Map.of("TUTTI_TRANSPORTS", "ofi", "FI_PROVIDER", provider, Libfabric.VARIABLE, library.toString());
+    return Map.of(
+        "TUTTI_TRANSPORTS", "ofi", "FI_PROVIDER", provider, Libfabric.VARIABLE, library.toString());
   }
 }

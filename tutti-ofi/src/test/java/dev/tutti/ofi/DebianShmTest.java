@@ -1,7 +1,8 @@
 package dev.tutti.ofi;
-import org.junit.jupiter.api.Tag;
+
 import dev.tutti.conformance.FabricConformance;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 
 /** The system's libfabric. */
 @Tag("long")

@@ -1,19 +1,21 @@
 package dev.tutti.ofi;
-import dev.tutti.fabric.EndpointSuite;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import dev.tutti.config.Variables;
-import dev.tutti.fabric.FabricEndpoint;
-import java.util.HashMap;
-import java.util.Map;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.Locale;
-import java.io.IOException;
-import java.util.StringJoiner;
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tutti.config.Variables;
+import dev.tutti.fabric.EndpointSuite;
+import dev.tutti.fabric.FabricEndpoint;
 import dev.tutti.fabric.FabricLibrary;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Nested;
 import dev.tutti.ffi.CCompiler;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.StringJoiner;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
 
 class LibfabricTest {
   private static final String HEADERS =

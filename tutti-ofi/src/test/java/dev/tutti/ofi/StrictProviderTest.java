@@ -1,28 +1,29 @@
 package dev.tutti.ofi;
-import dev.tutti.config.Variables;
-import java.util.Map;
-import dev.tutti.ffi.CMemory;
-import dev.tutti.ReduceOp;
-import dev.tutti.fabric.Residence;
-import dev.tutti.Tutti;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.ArrayList;
-import java.lang.foreign.Arena;
-import org.junit.jupiter.api.Tag;
-import dev.tutti.fabric.FabricEndpoint;
-import dev.tutti.conformance.FabricConformance;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.BeforeAll;
-import java.lang.foreign.SymbolLookup;
-import java.io.IOException;
-import java.nio.file.Files;
-import dev.tutti.fabric.FabricLibrary;
-import dev.tutti.ffi.CCompiler;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tutti.ReduceOp;
+import dev.tutti.Tutti;
+import dev.tutti.config.Variables;
+import dev.tutti.conformance.FabricConformance;
+import dev.tutti.fabric.FabricEndpoint;
+import dev.tutti.fabric.FabricLibrary;
+import dev.tutti.fabric.Residence;
+import dev.tutti.ffi.CCompiler;
+import dev.tutti.ffi.CMemory;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.SymbolLookup;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** Everything again under the demands of {@code strict.c}, with raw keys in jobs of odd size. */
 @Tag("long")
@@ -34,7 +35,11 @@ class StrictProviderTest extends FabricConformance {
     Builds.requireSystem();
     CCompiler.run(
         Files.readString(Path.of("src/test/c/strict.c")),
-        "-shared", "-fPIC", "-o", LIBRARY.toString(), "-lfabric");
+        "-shared",
+        "-fPIC",
+        "-o",
+        LIBRARY.toString(),
+        "-lfabric");
   }
 
   @Override
@@ -48,7 +53,8 @@ class StrictProviderTest extends FabricConformance {
   }
 
   private static long seen(String variable) {
-    return CMemory.word(SymbolLookup.libraryLookup(LIBRARY, Arena.global()).findOrThrow(variable).address());
+    return CMemory.word(
+        SymbolLookup.libraryLookup(LIBRARY, Arena.global()).findOrThrow(variable).address());
   }
 
   @Test
@@ -66,7 +72,9 @@ class StrictProviderTest extends FabricConformance {
               comm.allReduce(new float[1 << 20], ReduceOp.SUM);
             });
     for (int index = 0; index < counters.size(); index++) {
-      assertThat(seen(counters.get(index))).as(counters.get(index)).isGreaterThan(before.get(index));
+      assertThat(seen(counters.get(index)))
+          .as(counters.get(index))
+          .isGreaterThan(before.get(index));
     }
   }
 
@@ -74,7 +82,9 @@ class StrictProviderTest extends FabricConformance {
   @Test
   void deviceMemoryReachesTheProviderAsItIs() throws IOException {
     try (FabricEndpoint endpoint =
-        new OfiLibrary().open(FabricLibrary.Use.DEVICE_TRANSFERS, new Variables(settings()), true).getFirst()) {
+        new OfiLibrary()
+            .open(FabricLibrary.Use.DEVICE_TRANSFERS, new Variables(settings()), true)
+            .getFirst()) {
       endpoint.register(0x5000, 100, new Residence(Residence.Kind.CUDA, 3, -1, 0), true);
       assertThat(lastRegistration()).containsExactly(Abi.FI_HMEM_CUDA, 3L, -1L, 0x5000L);
       endpoint.register(0x9040, 100, new Residence(Residence.Kind.GAUDI, 1, 42, 64), true);
@@ -83,7 +93,9 @@ class StrictProviderTest extends FabricConformance {
   }
 
   private static List<Long> lastRegistration() {
-    return Stream.of("iface", "device", "descriptor", "address").map(name -> seen("last_" + name)).toList();
+    return Stream.of("iface", "device", "descriptor", "address")
+        .map(name -> seen("last_" + name))
+        .toList();
   }
 
   @AfterAll

@@ -1,8 +1,9 @@
 package dev.tutti.ucx;
-import dev.tutti.ffi.Field;
 
 import static dev.tutti.ffi.Field.integer;
 import static dev.tutti.ffi.Field.word;
+
+import dev.tutti.ffi.Field;
 
 /** The constants and struct members of UCX's headers that are used here. */
 final class Abi {

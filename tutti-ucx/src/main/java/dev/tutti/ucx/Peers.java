@@ -1,30 +1,31 @@
 package dev.tutti.ucx;
-import java.lang.foreign.Arena;
+
+import static dev.tutti.ucx.Abi.EP_ADDRESS;
+import static dev.tutti.ucx.Abi.EP_ERR_ARGUMENT;
+import static dev.tutti.ucx.Abi.EP_ERR_CALLBACK;
+import static dev.tutti.ucx.Abi.EP_ERR_MODE;
+import static dev.tutti.ucx.Abi.EP_MASK;
+import static dev.tutti.ucx.Abi.REQUEST_FLAGS;
+import static dev.tutti.ucx.Abi.REQUEST_MASK;
+import static dev.tutti.ucx.Abi.UCP_EP_CLOSE_FLAG_FORCE;
+import static dev.tutti.ucx.Abi.UCP_EP_PARAM_FIELD_ERR_HANDLER;
+import static dev.tutti.ucx.Abi.UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE;
+import static dev.tutti.ucx.Abi.UCP_EP_PARAM_FIELD_REMOTE_ADDRESS;
+import static dev.tutti.ucx.Abi.UCP_ERR_HANDLING_MODE_PEER;
+import static dev.tutti.ucx.Abi.UCP_OP_ATTR_FIELD_FLAGS;
+import static dev.tutti.ucx.Abi.UCS_OK;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import java.lang.invoke.MethodHandle;
+
+import dev.tutti.ffi.CMemory;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
+import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.util.Arrays;
-import dev.tutti.ffi.CMemory;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import java.util.stream.IntStream;
-
-import static dev.tutti.ucx.Abi.UCS_OK;
-import static dev.tutti.ucx.Abi.UCP_EP_PARAM_FIELD_REMOTE_ADDRESS;
-import static dev.tutti.ucx.Abi.UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE;
-import static dev.tutti.ucx.Abi.UCP_EP_PARAM_FIELD_ERR_HANDLER;
-import static dev.tutti.ucx.Abi.UCP_ERR_HANDLING_MODE_PEER;
-import static dev.tutti.ucx.Abi.UCP_EP_CLOSE_FLAG_FORCE;
-import static dev.tutti.ucx.Abi.UCP_OP_ATTR_FIELD_FLAGS;
-import static dev.tutti.ucx.Abi.EP_MASK;
-import static dev.tutti.ucx.Abi.EP_ADDRESS;
-import static dev.tutti.ucx.Abi.EP_ERR_MODE;
-import static dev.tutti.ucx.Abi.EP_ERR_CALLBACK;
-import static dev.tutti.ucx.Abi.EP_ERR_ARGUMENT;
-import static dev.tutti.ucx.Abi.REQUEST_MASK;
-import static dev.tutti.ucx.Abi.REQUEST_FLAGS;
 
 /** A worker's endpoints, with peer-failure reporting on. */
 final class Peers {
@@ -48,7 +49,8 @@ final class Peers {
     REQUEST_FLAGS.set(closing, UCP_EP_CLOSE_FLAG_FORCE);
     FunctionDescriptor signature = FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_BYTE);
     try {
-      MethodHandle target = MethodHandles.lookup().bind(this, "onFailure", signature.toMethodType());
+      MethodHandle target =
+          MethodHandles.lookup().bind(this, "onFailure", signature.toMethodType());
       callback = Linker.nativeLinker().upcallStub(target, signature, arena).address();
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("onFailure does not match its signature", e);
@@ -76,7 +78,9 @@ final class Peers {
       long parameters = CMemory.struct(arena);
       EP_MASK.set(
           parameters,
-          UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE | UCP_EP_PARAM_FIELD_ERR_HANDLER);
+          UCP_EP_PARAM_FIELD_REMOTE_ADDRESS
+              | UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE
+              | UCP_EP_PARAM_FIELD_ERR_HANDLER);
       EP_ADDRESS.set(parameters, arena.allocateFrom(JAVA_BYTE, address).address());
       EP_ERR_MODE.set(parameters, UCP_ERR_HANDLING_MODE_PEER);
       EP_ERR_CALLBACK.set(parameters, callback);

@@ -1,17 +1,17 @@
 package dev.tutti.ucx;
-import java.lang.foreign.Arena;
-import java.io.IOException;
-import dev.tutti.ffi.CFunction;
-import java.util.Arrays;
-import dev.tutti.ffi.CMemory;
 
-import static dev.tutti.ucx.Abi.UCS_OK;
-import static dev.tutti.ucx.Abi.UCS_INPROGRESS;
-import static dev.tutti.ucx.Abi.UCS_ERR_LAST;
 import static dev.tutti.ucx.Abi.RECEIVED_LENGTH;
+import static dev.tutti.ucx.Abi.UCS_ERR_LAST;
+import static dev.tutti.ucx.Abi.UCS_INPROGRESS;
+import static dev.tutti.ucx.Abi.UCS_OK;
 
 import dev.tutti.fabric.FabricEndpoint.Listener;
 import dev.tutti.fabric.FabricEndpoint.Outcome;
+import dev.tutti.ffi.CFunction;
+import dev.tutti.ffi.CMemory;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.util.Arrays;
 
 /**
  * A worker's pending requests, oldest first. They are asked how they stand, because a call back
@@ -108,7 +108,10 @@ final class Requests {
   private boolean hasEnded(int index, Listener listener) {
     long handle = handles[index];
     byte status =
-        (byte) (isReceive[index] ? testReceive.call(handle, receivedInfo, 0) : checkStatus.call(handle));
+        (byte)
+            (isReceive[index]
+                ? testReceive.call(handle, receivedInfo, 0)
+                : checkStatus.call(handle));
     if (status == UCS_INPROGRESS) {
       return false;
     }

@@ -1,11 +1,12 @@
 package dev.tutti.ucx;
-import java.util.Map;
-import dev.tutti.ffi.CLibrary;
-import java.io.IOException;
-import java.util.Arrays;
-import dev.tutti.ffi.CMemory;
+
 import dev.tutti.config.Variables;
 import dev.tutti.ffi.CFunction;
+import dev.tutti.ffi.CLibrary;
+import dev.tutti.ffi.CMemory;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Map;
 
 /** The loaded library. */
 final class Ucp {
@@ -32,7 +33,8 @@ final class Ucp {
         library.has("ucp_get_version_string")
             ? CMemory.string(function("ucp_get_version_string").call(0))
             : "0.0";
-    int[] numbers = Arrays.stream(version.split("\\D+", -1)).limit(2).mapToInt(Integer::parseInt).toArray();
+    int[] numbers =
+        Arrays.stream(version.split("\\D+", -1)).limit(2).mapToInt(Integer::parseInt).toArray();
     if (Arrays.compare(numbers, new int[] {(int) Abi.UCP_API_MAJOR, OLDEST_MINOR}) < 0) {
       throw new IOException(this + " is too old. " + CURE);
     }

@@ -1,30 +1,31 @@
 package dev.tutti.ucx;
-import java.lang.foreign.Arena;
-import java.util.List;
-import java.io.IOException;
-import dev.tutti.fabric.FabricEndpoint;
-import dev.tutti.ffi.CFunction;
-import java.util.HashSet;
-import dev.tutti.net.Listener;
-import java.nio.ByteBuffer;
-import java.util.Set;
-import dev.tutti.ffi.CMemory;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import dev.tutti.fabric.Residence;
 
-import static dev.tutti.ucx.Abi.UCS_MEMORY_TYPE_HOST;
-import static dev.tutti.ucx.Abi.UCS_MEMORY_TYPE_CUDA;
+import static dev.tutti.ucx.Abi.MAP_ADDRESS;
+import static dev.tutti.ucx.Abi.MAP_LENGTH;
+import static dev.tutti.ucx.Abi.MAP_MASK;
+import static dev.tutti.ucx.Abi.MAP_MEMORY_TYPE;
+import static dev.tutti.ucx.Abi.REQUEST_MASK;
+import static dev.tutti.ucx.Abi.REQUEST_MEMH;
 import static dev.tutti.ucx.Abi.UCP_MEM_MAP_PARAM_FIELD_ADDRESS;
 import static dev.tutti.ucx.Abi.UCP_MEM_MAP_PARAM_FIELD_LENGTH;
 import static dev.tutti.ucx.Abi.UCP_MEM_MAP_PARAM_FIELD_MEMORY_TYPE;
 import static dev.tutti.ucx.Abi.UCP_OP_ATTR_FIELD_MEMH;
 import static dev.tutti.ucx.Abi.UCP_OP_ATTR_FLAG_NO_IMM_CMPL;
-import static dev.tutti.ucx.Abi.MAP_MASK;
-import static dev.tutti.ucx.Abi.MAP_ADDRESS;
-import static dev.tutti.ucx.Abi.MAP_LENGTH;
-import static dev.tutti.ucx.Abi.MAP_MEMORY_TYPE;
-import static dev.tutti.ucx.Abi.REQUEST_MASK;
-import static dev.tutti.ucx.Abi.REQUEST_MEMH;
+import static dev.tutti.ucx.Abi.UCS_MEMORY_TYPE_CUDA;
+import static dev.tutti.ucx.Abi.UCS_MEMORY_TYPE_HOST;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import dev.tutti.fabric.FabricEndpoint;
+import dev.tutti.fabric.Residence;
+import dev.tutti.ffi.CFunction;
+import dev.tutti.ffi.CMemory;
+import dev.tutti.net.Listener;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 
 /**
  * A worker, whose datagrams are tagged messages. UCX moves the long ones by RDMA where it can.
@@ -137,12 +138,15 @@ final class UcxEndpoint implements FabricEndpoint {
     }
     try (Arena scratch = Arena.ofConfined()) {
       long request = CMemory.struct(scratch);
-      long typed = residence.kind() == Residence.Kind.GAUDI ? 0 : UCP_MEM_MAP_PARAM_FIELD_MEMORY_TYPE;
-      MAP_MASK.set(request, UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH | typed);
+      long typed =
+          residence.kind() == Residence.Kind.GAUDI ? 0 : UCP_MEM_MAP_PARAM_FIELD_MEMORY_TYPE;
+      MAP_MASK.set(
+          request, UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH | typed);
       MAP_ADDRESS.set(request, address);
       MAP_LENGTH.set(request, bytes);
       MAP_MEMORY_TYPE.set(
-          request, residence.kind() == Residence.Kind.CUDA ? UCS_MEMORY_TYPE_CUDA : UCS_MEMORY_TYPE_HOST);
+          request,
+          residence.kind() == Residence.Kind.CUDA ? UCS_MEMORY_TYPE_CUDA : UCS_MEMORY_TYPE_HOST);
       long result = CMemory.struct(scratch);
       ucp.check("ucp_mem_map", worker.context, request, result);
       Local local = new Local(CMemory.word(result));
@@ -199,7 +203,8 @@ final class UcxEndpoint implements FabricEndpoint {
   public Outcome receive(Registration memory, long address, int bytes, int token)
       throws IOException {
     long result =
-        receive.call(worker.handle, address, bytes, TAG, -1, using(memory, UCP_OP_ATTR_FLAG_NO_IMM_CMPL));
+        receive.call(
+            worker.handle, address, bytes, TAG, -1, using(memory, UCP_OP_ATTR_FLAG_NO_IMM_CMPL));
     return requests.add(result, "ucp_tag_recv_nbx", token, true);
   }
 
@@ -207,14 +212,16 @@ final class UcxEndpoint implements FabricEndpoint {
   public Outcome read(
       RemoteRegion from, long offset, Registration memory, long address, long bytes, int token)
       throws IOException {
-    return requests.add(access(get, (Remote) from, offset, memory, address, bytes), "ucp_get_nbx", token, false);
+    return requests.add(
+        access(get, (Remote) from, offset, memory, address, bytes), "ucp_get_nbx", token, false);
   }
 
   @Override
   public Outcome write(
       RemoteRegion to, long offset, Registration memory, long address, long bytes, int token)
       throws IOException {
-    return requests.add(access(put, (Remote) to, offset, memory, address, bytes), "ucp_put_nbx", token, false);
+    return requests.add(
+        access(put, (Remote) to, offset, memory, address, bytes), "ucp_put_nbx", token, false);
   }
 
   private long access(
@@ -224,7 +231,12 @@ final class UcxEndpoint implements FabricEndpoint {
       throw new IOException("the peer's region has been closed");
     }
     return function.call(
-        peers.endpoint(remote.peer), address, bytes, remote.start + offset, remote.key, using(memory, 0));
+        peers.endpoint(remote.peer),
+        address,
+        bytes,
+        remote.start + offset,
+        remote.key,
+        using(memory, 0));
   }
 
   private long using(Registration memory, long flags) {
@@ -236,12 +248,19 @@ final class UcxEndpoint implements FabricEndpoint {
   @Override
   public Outcome flush(int peer, int token) throws IOException {
     REQUEST_MASK.set(parameters, 0);
-    return requests.add(flush.call(peers.endpoint(peer), parameters, 0), "ucp_ep_flush_nbx", token, false);
+    return requests.add(
+        flush.call(peers.endpoint(peer), parameters, 0), "ucp_ep_flush_nbx", token, false);
   }
 
   @Override
   public Outcome writeWithNotice(
-      RemoteRegion to, long offset, Registration memory, long address, int bytes, int notice, int token) {
+      RemoteRegion to,
+      long offset,
+      Registration memory,
+      long address,
+      int bytes,
+      int notice,
+      int token) {
     throw new UnsupportedOperationException("UCP has no write with a notice");
   }
 

@@ -1,13 +1,14 @@
 package dev.tutti.ucx;
-import java.util.List;
-import java.util.Optional;
-import java.util.Map;
-import java.util.LinkedHashMap;
-import java.io.IOException;
-import dev.tutti.fabric.FabricLibrary;
-import dev.tutti.fabric.FabricEndpoint;
+
 import dev.tutti.config.Variables;
+import dev.tutti.fabric.FabricEndpoint;
+import dev.tutti.fabric.FabricLibrary;
 import dev.tutti.ffi.Signals;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** The transport {@code ucx}. UCX spreads long messages over rails by itself. */
 public final class UcxLibrary implements FabricLibrary {
@@ -39,7 +40,9 @@ public final class UcxLibrary implements FabricLibrary {
         .get("UCX_NET_DEVICES")
         .or(() -> Optional.of("lo").filter(_ -> loopbackOnly))
         .ifPresent(names -> settings.put("NET_DEVICES", names));
-    long features = use == Use.MESSAGES ? Abi.UCP_FEATURE_TAG : Abi.UCP_FEATURE_TAG | Abi.UCP_FEATURE_RMA;
-    return Signals.keptThrough(() -> List.of(new UcxEndpoint(ucp, new Worker(ucp, features, settings))));
+    long features =
+        use == Use.MESSAGES ? Abi.UCP_FEATURE_TAG : Abi.UCP_FEATURE_TAG | Abi.UCP_FEATURE_RMA;
+    return Signals.keptThrough(
+        () -> List.of(new UcxEndpoint(ucp, new Worker(ucp, features, settings))));
   }
 }

@@ -1,17 +1,18 @@
 package dev.tutti.ucx;
-import java.lang.foreign.Arena;
-import java.util.Map;
-import java.io.IOException;
-import dev.tutti.ffi.CMemory;
 
-import static dev.tutti.ucx.Abi.UCS_THREAD_MODE_SERIALIZED;
+import static dev.tutti.ucx.Abi.PARAMS_FEATURES;
+import static dev.tutti.ucx.Abi.PARAMS_MASK;
 import static dev.tutti.ucx.Abi.UCP_API_MAJOR;
 import static dev.tutti.ucx.Abi.UCP_PARAM_FIELD_FEATURES;
 import static dev.tutti.ucx.Abi.UCP_WORKER_PARAM_FIELD_THREAD_MODE;
-import static dev.tutti.ucx.Abi.PARAMS_MASK;
-import static dev.tutti.ucx.Abi.PARAMS_FEATURES;
+import static dev.tutti.ucx.Abi.UCS_THREAD_MODE_SERIALIZED;
 import static dev.tutti.ucx.Abi.WORKER_MASK;
 import static dev.tutti.ucx.Abi.WORKER_THREAD_MODE;
+
+import dev.tutti.ffi.CMemory;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.util.Map;
 
 /** A UCP context and its one worker. */
 final class Worker {
@@ -49,7 +50,9 @@ final class Worker {
       }
     } catch (IOException e) {
       throw new IOException(
-          "%s: %s. Check UCX_TLS and UCX_NET_DEVICES against ucx_info -d.".formatted(description, e.getMessage()), e);
+          "%s: %s. Check UCX_TLS and UCX_NET_DEVICES against ucx_info -d."
+              .formatted(description, e.getMessage()),
+          e);
     }
   }
 
@@ -69,7 +72,8 @@ final class Worker {
       long parameters = CMemory.struct(arena);
       PARAMS_MASK.set(parameters, UCP_PARAM_FIELD_FEATURES);
       PARAMS_FEATURES.set(parameters, features);
-      ucp.check("ucp_init_version", UCP_API_MAJOR, Ucp.OLDEST_MINOR, parameters, configuration, result);
+      ucp.check(
+          "ucp_init_version", UCP_API_MAJOR, Ucp.OLDEST_MINOR, parameters, configuration, result);
       return CMemory.word(result);
     } finally {
       ucp.function("ucp_config_release").call(configuration);

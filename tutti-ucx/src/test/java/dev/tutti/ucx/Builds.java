@@ -1,7 +1,8 @@
 package dev.tutti.ucx;
+
+import dev.tutti.Prerequisites;
 import java.nio.file.Path;
 import java.util.Map;
-import dev.tutti.Prerequisites;
 
 /** The settings that pick a build of UCX and its transports. */
 final class Builds {
@@ -18,6 +19,7 @@ final class Builds {
 
   static Map<String, String> conda(String transports) {
     Path library = Prerequisites.peer("openmpi/lib/libucp.so.0");
-    return Map.of("TUTTI_TRANSPORTS", "ucx", "UCX_TLS", transports, Ucp.VARIABLE, library.toString());
+    return Map.of(
+        "TUTTI_TRANSPORTS", "ucx", "UCX_TLS", transports, Ucp.VARIABLE, library.toString());
   }
 }

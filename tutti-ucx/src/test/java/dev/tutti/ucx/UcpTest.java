@@ -1,14 +1,16 @@
 package dev.tutti.ucx;
-import dev.tutti.fabric.EndpointSuite;
+
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import dev.tutti.config.Variables;
-import java.util.Map;
+
 import dev.tutti.Prerequisites;
-import java.nio.file.Path;
+import dev.tutti.config.Variables;
+import dev.tutti.fabric.EndpointSuite;
 import dev.tutti.fabric.FabricLibrary;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Nested;
 import dev.tutti.ffi.CCompiler;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
 
 class UcpTest {
   @Test

@@ -1,8 +1,8 @@
 package dev.tutti.cli.run;
-import dev.tutti.ucx.UcxLibrary;
-import dev.tutti.ofi.OfiLibrary;
 
 import dev.tutti.Communicator;
+import dev.tutti.ofi.OfiLibrary;
+import dev.tutti.ucx.UcxLibrary;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;

@@ -1,8 +1,9 @@
 package dev.tutti.transport.fabric;
+
+import dev.tutti.fabric.FabricEndpoint;
+import java.util.Base64;
 import java.util.List;
 import java.util.StringJoiner;
-import java.util.Base64;
-import dev.tutti.fabric.FabricEndpoint;
 
 /**
  * What a rank tells the others about its endpoints.

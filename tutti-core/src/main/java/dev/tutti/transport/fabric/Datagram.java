@@ -1,4 +1,5 @@
 package dev.tutti.transport.fabric;
+
 import dev.tutti.transport.Frame;
 import java.net.ProtocolException;
 

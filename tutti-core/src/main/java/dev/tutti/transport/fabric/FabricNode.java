@@ -1,16 +1,17 @@
 package dev.tutti.transport.fabric;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
-import java.util.ArrayDeque;
+
 import dev.tutti.fabric.FabricEndpoint;
-import java.util.stream.Stream;
-import java.util.Queue;
-import dev.tutti.transport.FramePool;
 import dev.tutti.transport.Fabric;
 import dev.tutti.transport.Frame;
-import java.util.function.IntConsumer;
+import dev.tutti.transport.FramePool;
+import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Queue;
+import java.util.function.IntConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One rank's end of a fabric. Frames up to a size go as datagrams into receives that all peers
@@ -135,7 +136,8 @@ public final class FabricNode implements Fabric {
       }
       peers = withNews.stream().mapToInt(route -> route.peer).toArray();
       // A failure stays news until its link has ended over it.
-      withNews.removeIf(route -> !(route.hasNews = route.isFailing()));
+      withNews.forEach(route -> route.hasNews = route.isFailing());
+      withNews.removeIf(route -> !route.hasNews);
     }
     Arrays.stream(peers).forEach(news);
     return true;

@@ -1,14 +1,14 @@
 package dev.tutti.transport.fabric;
-import java.util.Queue;
-import org.jspecify.annotations.Nullable;
-import java.nio.ByteBuffer;
-import dev.tutti.transport.Frame;
-import java.io.IOException;
-import java.util.Arrays;
-import java.util.ArrayDeque;
 
 import dev.tutti.fabric.FabricEndpoint.Outcome;
 import dev.tutti.fabric.FabricEndpoint.RemoteRegion;
+import dev.tutti.transport.Frame;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The frames that two ranks keep ready for each other's long messages. A rank that has one to send
@@ -75,7 +75,8 @@ final class Grants {
       byte[] key = rail.grant(route, landing);
       payload.putInt(rail.index).putInt(landing.id).putInt(key.length).put(key);
     }
-    route.addErrand(grant.seal(Frame.Type.GRANT, 0, payload.position() - Frame.PAYLOAD_AT, 0, 0, 0, 0));
+    route.addErrand(
+        grant.seal(Frame.Type.GRANT, 0, payload.position() - Frame.PAYLOAD_AT, 0, 0, 0, 0));
   }
 
   /** Writes a frame into one that the peer has granted, if there is one. */

@@ -1,6 +1,7 @@
 package dev.tutti.transport.fabric;
-import org.jspecify.annotations.Nullable;
+
 import dev.tutti.transport.Frame;
+import org.jspecify.annotations.Nullable;
 
 /** Puts frames that come in any order back in sequence. */
 final class Inbox {

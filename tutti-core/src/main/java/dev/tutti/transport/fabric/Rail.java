@@ -1,16 +1,17 @@
 package dev.tutti.transport.fabric;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import java.io.IOException;
-import dev.tutti.fabric.FabricEndpoint;
-import dev.tutti.fabric.Residence;
-import dev.tutti.transport.Frame;
-import java.util.Arrays;
-import dev.tutti.os.Native;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tutti.fabric.FabricEndpoint;
 import dev.tutti.fabric.FabricEndpoint.Outcome;
 import dev.tutti.fabric.FabricEndpoint.Registration;
 import dev.tutti.fabric.FabricEndpoint.RemoteRegion;
+import dev.tutti.fabric.Residence;
+import dev.tutti.os.Native;
+import dev.tutti.transport.Frame;
+import java.io.IOException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** One endpoint, and the frames that its library holds. A frame stays here until it is let go. */
 final class Rail implements FabricEndpoint.Listener {
@@ -55,7 +56,9 @@ final class Rail implements FabricEndpoint.Listener {
     }
   }
 
-  /** Frames are registered on first use, and stay so. Only those that can be granted are exposed. */
+  /**
+   * Frames are registered on first use, and stay so. Only those that can be granted are exposed.
+   */
   private Registration registration(Frame frame) throws IOException {
     if (frame.id >= registrations.length) {
       registrations = Arrays.copyOf(registrations, 2 * frame.id + 1);
@@ -66,7 +69,8 @@ final class Rail implements FabricEndpoint.Listener {
     if (known == null) {
       boolean exposed = frame.capacity() > node.datagramPayloadBytes;
       known =
-          endpoint.register(frame.memory.address(), frame.memory.byteSize(), Residence.HOST, exposed);
+          endpoint.register(
+              frame.memory.address(), frame.memory.byteSize(), Residence.HOST, exposed);
       registrations[frame.id] = known;
     }
     return known;

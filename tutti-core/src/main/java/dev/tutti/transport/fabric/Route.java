@@ -1,13 +1,13 @@
 package dev.tutti.transport.fabric;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
-import java.util.ArrayDeque;
-import java.util.Queue;
-import dev.tutti.transport.Frame;
-import java.util.Arrays;
-import dev.tutti.transport.Bypass;
 
 import dev.tutti.fabric.FabricEndpoint.Outcome;
+import dev.tutti.transport.Bypass;
+import dev.tutti.transport.Frame;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
 /** The traffic with one peer, over all rails. It connects on first use. */
 final class Route implements Bypass {

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntFunction;
@@ -21,6 +22,8 @@ import java.util.function.IntFunction;
 /**
  * Makes links' connections, in the background. Either rank may dial. When both do, the lower rank's
  * connection is kept: whoever accepts a connection answers with one byte, to keep it or to drop it.
+ * If the lower rank's never comes, as behind a one-way firewall, the higher one dials again and
+ * insists.
  */
 final class Connector {
   private static final byte KEEP = 1;
@@ -28,12 +31,18 @@ final class Connector {
   private static final Duration MAX_ATTEMPT = Duration.ofSeconds(30);
   private static final long VERDICT_POLL_NANOS = 100_000;
 
+  private static final long INSIST_AFTER_NANOS = 2_000_000_000;
+
+  /** In a greeting, in place of the first stream's number. */
+  private static final int INSISTING = -1;
+
   private final Identity identity;
   private final int ranks;
   private final int streams;
   private final IntFunction<Link> links;
   private final Listener listener;
   private final Map<Integer, Thread> dialers = new ConcurrentHashMap<>();
+  private final Set<Integer> insistingOn = ConcurrentHashMap.newKeySet();
   private volatile IntFunction<List<InetSocketAddress>> addresses = _ -> List.of();
   private volatile boolean closed;
 
@@ -74,12 +83,14 @@ final class Connector {
   }
 
   private void dialAll(Link link) {
+    boolean ours = false;
     try {
-      for (int stream = 0; stream < streams && dial(link, stream); stream++) {}
+      ours = dial(link, 0) || (mustInsist(link) && dial(link, INSISTING));
+      for (int stream = 1; ours && stream < streams && dial(link, stream); stream++) {}
     } catch (IOException e) {
       synchronized (link) {
         // Where only one direction gets through, the peer's own dialling is as good.
-        if (!link.isConnected() || streams > 1) {
+        if (ours || !link.isConnected()) {
           link.end(TcpGroup.Loss.Kind.SILENCE, e.toString());
         }
       }
@@ -88,13 +99,31 @@ final class Connector {
     }
   }
 
+  /** Waits for the connection that a lower rank has promised, and returns whether it never came. */
+  private boolean mustInsist(Link link) {
+    long start = System.nanoTime();
+    while (link.peer < identity.rank() && !closed) {
+      synchronized (link) {
+        if (link.isConnected() || link.ending() != null) {
+          break;
+        }
+        if (System.nanoTime() - start >= INSIST_AFTER_NANOS) {
+          return insistingOn.add(link.peer);
+        }
+      }
+      LockSupport.parkNanos(100 * VERDICT_POLL_NANOS);
+    }
+    return false;
+  }
+
   /** Connects one stream, and returns false if the peer is making the link instead. */
-  private boolean dial(Link link, int stream) throws IOException {
+  private boolean dial(Link link, int purpose) throws IOException {
+    int stream = purpose == INSISTING ? 0 : purpose;
     // Each stream prefers another of the peer's addresses, which spreads them over its interfaces.
     List<InetSocketAddress> candidates = new ArrayList<>(addresses.apply(link.peer));
     Collections.rotate(candidates, -stream);
     long start = System.nanoTime();
-    Wire wire = dialUntilTimeout(candidates, link.peer, stream, start);
+    Wire wire = dialUntilTimeout(candidates, link.peer, purpose, start);
     boolean kept = false;
     try {
       tune(wire);
@@ -108,8 +137,8 @@ final class Connector {
   }
 
   private Wire dialUntilTimeout(
-      List<InetSocketAddress> candidates, int peer, int stream, long start) throws IOException {
-    Greeting greeting = new Greeting(identity.job(), identity.rank(), stream);
+      List<InetSocketAddress> candidates, int peer, int purpose, long start) throws IOException {
+    Greeting greeting = new Greeting(identity.job(), identity.rank(), purpose);
     while (true) {
       Duration left = identity.timeout().minusNanos(System.nanoTime() - start);
       try {
@@ -147,27 +176,41 @@ final class Connector {
 
   private void accept(Greeting greeting, Wire wire) {
     int peer = greeting.rank();
-    int stream = greeting.purpose();
+    int purpose = greeting.purpose();
     boolean known =
-        peer >= 0 && peer < ranks && peer != identity.rank() && stream >= 0 && stream < streams;
-    try {
-      if (closed || !known || !answer(links.apply(peer), stream, wire)) {
-        wire.close();
-      }
-    } catch (IOException e) {
-      links.apply(peer).end(TcpGroup.Loss.Kind.SILENCE, e.toString());
+        peer >= 0
+            && peer < ranks
+            && peer != identity.rank()
+            && purpose >= INSISTING
+            && purpose < streams;
+    boolean kept = !closed && known && answer(links.apply(peer), purpose, wire);
+    try (Wire _ = kept ? null : wire) {
+      // One that is not kept is closed.
+    } catch (IOException alreadyBroken) {
+      // There is nothing further to do with it.
     }
   }
 
   /** The verdict is written under the link's lock, so that it comes before any frame. */
-  private boolean answer(Link link, int stream, Wire wire) throws IOException {
-    tune(wire);
+  private boolean answer(Link link, int purpose, Wire wire) {
     synchronized (link) {
-      boolean outranked =
-          stream == 0 && identity.rank() < link.peer && dialers.containsKey(link.peer);
-      boolean kept = !outranked && link.attach(stream, wire);
-      wire.write(ByteBuffer.wrap(new byte[] {kept ? KEEP : DROP}));
-      wire.flush();
+      boolean ownComesFirst =
+          identity.rank() < link.peer
+              ? dialers.containsKey(link.peer)
+              : insistingOn.contains(link.peer);
+      boolean kept = false;
+      try {
+        tune(wire);
+        kept =
+            !(purpose == 0 && ownComesFirst)
+                && link.attach(purpose == INSISTING ? 0 : purpose, wire);
+        wire.write(ByteBuffer.wrap(new byte[] {kept ? KEEP : DROP}));
+        wire.flush();
+      } catch (IOException e) {
+        if (kept) {
+          link.end(TcpGroup.Loss.Kind.SILENCE, e.toString());
+        }
+      }
       return kept;
     }
   }

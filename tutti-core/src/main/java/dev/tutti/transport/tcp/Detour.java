@@ -1,9 +1,10 @@
 package dev.tutti.transport.tcp;
-import java.util.Queue;
-import org.jspecify.annotations.Nullable;
+
+import dev.tutti.transport.Bypass;
 import dev.tutti.transport.Frame;
 import java.util.ArrayDeque;
-import dev.tutti.transport.Bypass;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a link's stream in step with its {@link Bypass}, which the stream can overtake. The link's

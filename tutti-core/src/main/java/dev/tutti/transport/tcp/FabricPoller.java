@@ -1,6 +1,7 @@
 package dev.tutti.transport.tcp;
-import java.util.function.IntConsumer;
+
 import dev.tutti.transport.Fabric;
+import java.util.function.IntConsumer;
 
 /**
  * Polls a fabric for the sentinel. Not every provider has something to sleep on, so it naps for a

@@ -1,8 +1,8 @@
 package dev.tutti.transport.tcp;
-import dev.tutti.transport.Frame;
-import dev.tutti.transport.FramePool;
 
 import dev.tutti.net.Wire;
+import dev.tutti.transport.Frame;
+import dev.tutti.transport.FramePool;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -132,4 +132,3 @@ final class FrameStream {
     }
   }
 }
-

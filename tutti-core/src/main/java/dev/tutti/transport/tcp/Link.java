@@ -1,11 +1,10 @@
 package dev.tutti.transport.tcp;
-import java.util.Optional;
-import dev.tutti.transport.Frame;
-import dev.tutti.transport.Bypass;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.tutti.net.Wire;
+import dev.tutti.transport.Bypass;
+import dev.tutti.transport.Frame;
 import dev.tutti.transport.Lane;
 import dev.tutti.transport.tcp.TcpGroup.Loss;
 import java.io.EOFException;
@@ -15,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**

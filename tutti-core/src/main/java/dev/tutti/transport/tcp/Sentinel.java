@@ -1,6 +1,4 @@
 package dev.tutti.transport.tcp;
-import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
 
 import dev.tutti.net.Wire;
 import java.io.IOException;
@@ -19,6 +17,8 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The background thread that serves the links which no driver is using, and all links while a
@@ -116,6 +116,12 @@ final class Sentinel {
   }
 
   private void run() {
+    while (selector.isOpen()) {
+      watchUntilThrown();
+    }
+  }
+
+  private void watchUntilThrown() {
     try {
       while (true) {
         boolean watchesAll = review();
@@ -138,6 +144,8 @@ final class Sentinel {
               watch ->
                   watch.link.end(
                       TcpGroup.Loss.Kind.SILENCE, "this rank's network thread failed: " + e));
+      // It goes on, since it is also the thread that tells this rank's groups of the losses.
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(TICK_MILLIS));
     }
   }
 

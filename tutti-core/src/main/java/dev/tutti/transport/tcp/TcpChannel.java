@@ -1,10 +1,10 @@
 package dev.tutti.transport.tcp;
-import dev.tutti.transport.Frame;
-import dev.tutti.transport.FramePool;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.tutti.transport.Channel;
+import dev.tutti.transport.Frame;
+import dev.tutti.transport.FramePool;
 import dev.tutti.transport.Lane;
 import java.net.ProtocolException;
 import java.util.Arrays;
@@ -178,4 +178,3 @@ final class TcpChannel extends Channel {
         .forEach(pool::give);
   }
 }
-

@@ -1,8 +1,8 @@
 package dev.tutti.transport.tcp;
-import dev.tutti.transport.Frame;
 
 import dev.tutti.transport.Channel;
 import dev.tutti.transport.Doorbell;
+import dev.tutti.transport.Frame;
 import dev.tutti.transport.Lane;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -37,8 +37,6 @@ public final class TcpGroup implements AutoCloseable {
     }
   }
 
-  
-
   final long id;
   final Doorbell doorbell;
   final Listener listener;
@@ -58,8 +56,6 @@ public final class TcpGroup implements AutoCloseable {
     this.doorbell = doorbell;
     this.listener = listener;
   }
-
-  
 
   int slotBytes(Lane lane) {
     return slotBytes.applyAsInt(lane);

@@ -1,13 +1,11 @@
 package dev.tutti.transport.tcp;
-import java.util.function.BooleanSupplier;
-import dev.tutti.transport.FramePool;
-import dev.tutti.transport.Fabric;
-import java.util.function.Function;
-import dev.tutti.transport.Frame;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.tutti.transport.Doorbell;
+import dev.tutti.transport.Fabric;
+import dev.tutti.transport.Frame;
+import dev.tutti.transport.FramePool;
 import dev.tutti.transport.Lane;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -22,6 +20,8 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
@@ -61,7 +61,9 @@ public final class TcpNode {
    * @param fabricOver makes the fabric that messages take in their place, if there is one
    */
   @SuppressWarnings("MustBeClosedChecker") // The node keeps its arena.
-  public TcpNode(Identity identity, int ranks, int streams, Function<FramePool, @Nullable Fabric> fabricOver) throws IOException {
+  public TcpNode(
+      Identity identity, int ranks, int streams, Function<FramePool, @Nullable Fabric> fabricOver)
+      throws IOException {
     this.streams = streams;
     links = new AtomicReferenceArray<>(ranks);
     arena = Arena.ofShared();
@@ -152,7 +154,8 @@ public final class TcpNode {
     if (known != null) {
       return known;
     }
-    links.compareAndSet(peer, null, new Link(this, peer, streams, fabric == null ? null : fabric.to(peer)));
+    links.compareAndSet(
+        peer, null, new Link(this, peer, streams, fabric == null ? null : fabric.to(peer)));
     return requireNonNull(links.get(peer));
   }
 

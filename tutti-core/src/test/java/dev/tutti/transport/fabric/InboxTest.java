@@ -1,16 +1,18 @@
 package dev.tutti.transport.fabric;
-import dev.tutti.transport.FramePool;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.Random;
-import java.util.Objects;
+
 import dev.tutti.transport.Frame;
+import dev.tutti.transport.FramePool;
+import java.lang.foreign.Arena;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
+import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
-import java.util.ArrayList;
 import org.junit.jupiter.params.provider.ValueSource;
-import java.lang.foreign.Arena;
 
 class InboxTest {
   @ParameterizedTest

@@ -1,10 +1,10 @@
 package dev.tutti.transport.tcp;
-import dev.tutti.transport.Frame;
-import dev.tutti.transport.FramePool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tutti.net.Wire;
+import dev.tutti.transport.Frame;
+import dev.tutti.transport.FramePool;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.net.ProtocolException;
@@ -133,4 +133,3 @@ class FrameStreamTest {
     assertThat(refusals).isBetween(30, 100);
   }
 }
-
