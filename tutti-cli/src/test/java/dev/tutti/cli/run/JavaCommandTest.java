@@ -79,8 +79,9 @@ class JavaCommandTest {
   void printsOnlyTheLibrarysClassPath() throws Exception {
     Result result = shell.run("tutti classpath");
 
-    assertThat(result.out()).hasLineCount(1).endsWith("/tutti-core.jar\n");
-    assertThat(Path.of(result.out().strip())).isRegularFile();
+    assertThat(result.out()).hasLineCount(1).contains("/tutti-core.jar:").doesNotContain("cli.jar");
+    assertThat(result.out().strip().split(":", -1))
+        .allSatisfy(jar -> assertThat(Path.of(jar)).isRegularFile().asString().contains("/tutti-"));
     assertThat(result.err()).isEmpty();
   }
 }
