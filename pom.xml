@@ -24,6 +24,7 @@
     <module>tutti-ucx</module>
     <module>tutti-cli</module>
     <module>tutti-spark</module>
+    <module>tutti-djl</module>
   </modules>
 
   <properties>
