@@ -3,6 +3,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -60,8 +61,7 @@ record Samples(float[][] features, long[] labels, int classes) {
     for (int i = 0; i < labels.length; i++) {
       Row row = rows.get(i);
       features[i] = features(row, rows.getFirst());
-      String label = row.cells().getLast().toLowerCase(Locale.ROOT);
-      labels[i] = classes.computeIfAbsent(label, _ -> classes.size());
+      labels[i] = classes.computeIfAbsent(label(row), _ -> classes.size());
     }
     if (classes.size() < 2 || 2 * classes.size() > labels.length) {
       throw new IOException(
@@ -69,6 +69,12 @@ record Samples(float[][] features, long[] labels, int classes) {
               .formatted(classes.size(), labels.length));
     }
     return new Samples(features, labels, classes.size());
+  }
+
+  /** Case, Unicode's other spellings of a letter and a final full stop make no new class. */
+  private static String label(Row row) {
+    String label = Normalizer.normalize(row.cells().getLast(), Normalizer.Form.NFKC);
+    return label.toLowerCase(Locale.ROOT).replaceFirst("\\.$", "");
   }
 
   private static List<Row> rows(Path file) throws IOException {

@@ -29,7 +29,7 @@ class TrainMlpTest {
     StringBuilder text = new StringBuilder("\uFEFFx;\"y; in m\";Kind\r\n");
     Random random = new Random(1);
     for (int row = 0; row < 100; row++) {
-      String label = row % 2 == 0 ? "low" : row % 4 == 1 ? "High" : "high";
+      String label = row % 2 == 0 ? "low" : row % 4 == 1 ? "\uFF28igh." : "high";
       text.append(random.nextFloat() + "; " + (row % 2 * 100 + random.nextInt(50)) + ";" + label);
       text.append(row % 10 == 0 ? ";\r\n;;\r\n\r\n" : "\r\n");
     }
