@@ -70,7 +70,17 @@ public final class Host {
 
   /** Returns whether a process has ended, even if its parent has not yet collected it. */
   public static boolean hasEnded(long pid) {
-    return ProcessHandle.of(pid).isEmpty() || state(pid) == 'Z';
+    // On Linux, ProcessHandle takes any process for dead when this one is out of descriptors.
+    return HAS_PROC
+        ? Files.notExists(Path.of("/proc/" + pid)) || state(pid) == 'Z'
+        : ProcessHandle.of(pid).isEmpty();
+  }
+
+  /** Returns whether this process may open another's files through {@code /proc}. */
+  public static boolean canOpenFilesOf(long pid) {
+    // The kernel guards a process's executable as it does its descriptors.
+    return Files.isReadable(Path.of("/proc/" + pid + "/fd"))
+        && Files.exists(Path.of("/proc/" + pid + "/exe"));
   }
 
   /** Returns whether a process is stopped, by a signal or a debugger. */

@@ -18,9 +18,12 @@ public record Place(String kernel, String processes, String sharedMemory, String
       return new Place(name, name, name, name);
     }
     String kernel = Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
+    // A /proc that was mounted for another PID namespace says nothing about this one's processes.
+    String inProc = Files.readSymbolicLink(Path.of("/proc/self")).toString();
+    String apart = inProc.equals(Long.toString(Host.pid())) ? "" : inProc;
     return new Place(
         kernel,
-        kernel + Files.readSymbolicLink(Path.of("/proc/self/ns/pid")),
+        kernel + Files.readSymbolicLink(Path.of("/proc/self/ns/pid")) + apart,
         kernel + (Files.exists(Host.DEV_SHM) ? Files.getAttribute(Host.DEV_SHM, "unix:dev") : ""),
         kernel + Files.readSymbolicLink(Path.of("/proc/self/ns/net")));
   }
