@@ -6,17 +6,12 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 
 /**
  * A {@link SharedFile} in no file system (a memfd), which peers open through {@code /proc}. It
  * takes memory only where it is touched, and cannot outlive the processes that use it.
  */
 public final class MemoryFile implements SharedFile {
-  private static final Pattern NAME = Pattern.compile("(/proc/\\d+/fd/\\d+)#(tutti-[-0-9a-f]+)");
   private static final int MFD_CLOEXEC = 1;
   private static final int PUNCH_HOLE_KEEPING_SIZE = 3;
   private static final int PROT_READ_WRITE = 3;
@@ -29,12 +24,12 @@ public final class MemoryFile implements SharedFile {
 
   private MemoryFile(long descriptor, String token) {
     this.descriptor = descriptor;
-    this.name = "/proc/" + Host.pid() + "/fd/" + descriptor + "#" + token;
+    this.name = DescriptorName.of(descriptor, token);
   }
 
   /** Makes one. It needs {@link Linux#available}. */
   public static MemoryFile create(long bytes) throws IOException {
-    String token = "tutti-" + Host.uniqueToken();
+    String token = DescriptorName.newToken();
     long descriptor;
     try (Arena arena = Arena.ofConfined()) {
       descriptor =
@@ -49,20 +44,6 @@ public final class MemoryFile implements SharedFile {
       throw new IOException("cannot give a memfd " + bytes + " bytes");
     }
     return file;
-  }
-
-  static boolean names(String name) {
-    return NAME.matcher(name).matches();
-  }
-
-  /** In another PID namespace the same path is a stranger's file, so the token must match too. */
-  static Path resolve(String name) throws IOException {
-    int split = name.indexOf('#');
-    Path path = Path.of(name.substring(0, split));
-    if (!Files.readSymbolicLink(path).toString().contains(name.substring(split + 1))) {
-      throw new NoSuchFileException(name);
-    }
-    return path;
   }
 
   @Override

@@ -15,11 +15,15 @@ public sealed interface SharedFile extends AutoCloseable permits MemoryFile, Tem
   @Override
   void close();
 
+  /** Returns where this process finds the file that has the given {@link #name}. */
+  static Path pathOf(String name) throws IOException {
+    return DescriptorName.resolve(name);
+  }
+
   /** Maps part of the file that has the given {@link #name}, for as long as the arena is open. */
   static MemorySegment map(String name, long offset, long bytes, Arena arena) throws IOException {
-    Path path = MemoryFile.names(name) ? MemoryFile.resolve(name) : Path.of(name);
     try (FileChannel file =
-        FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+        FileChannel.open(pathOf(name), StandardOpenOption.READ, StandardOpenOption.WRITE)) {
       return file.map(FileChannel.MapMode.READ_WRITE, offset, bytes, arena);
     }
   }

@@ -3,7 +3,6 @@ package dev.tutti.runtime;
 import static java.util.Objects.requireNonNull;
 
 import dev.tutti.bootstrap.Rendezvous;
-import dev.tutti.os.MemoryFile;
 import dev.tutti.os.SharedFile;
 import dev.tutti.os.TemporaryFile;
 import java.io.IOException;
@@ -32,6 +31,7 @@ final class Formation {
   private final Arena arena = Arena.ofShared();
 
   private @Nullable SharedFile offered;
+  private String regionName = "";
   private @Nullable Group group;
 
   Formation(Job job, int rank, int[] jobRanks, int[] parentRanks) {
@@ -65,18 +65,18 @@ final class Formation {
    */
   String offer() throws IOException {
     if (placement.seat(placement.rank) == 0 && placement.neighbours().size() > 1) {
-      offered = job.canMap() ? MemoryFile.create(regionBytes) : TemporaryFile.create(regionBytes);
+      offered = job.locality().share(placement.inJob(placement.rank), regionBytes);
     }
     return ThreadLocalRandom.current().nextLong() + " " + (offered == null ? "" : offered.name());
   }
 
   Group build(List<String> offers) throws IOException {
     long id = Long.parseLong(offers.getFirst().split(" ", 2)[0]);
-    String name = offers.get(placement.neighbours().getFirst()).split(" ", 2)[1];
+    regionName = offers.get(placement.neighbours().getFirst()).split(" ", 2)[1];
     MemorySegment region =
-        name.isEmpty()
+        regionName.isEmpty()
             ? arena.allocate(regionBytes, PAGE_BYTES)
-            : SharedFile.map(name, 0, regionBytes, arena);
+            : SharedFile.map(regionName, 0, regionBytes, arena);
     group = new Group(job, placement, parentRanks, id, region, arena);
     return group;
   }
@@ -85,6 +85,7 @@ final class Formation {
   @SuppressWarnings("ReferenceEquality") // It asks whether the group is its own.
   void end(@Nullable Group chosen) {
     try (SharedFile _ = offered) {
+      TemporaryFile.withdraw(regionName);
       if (chosen != null && chosen == group) {
         job.opened(chosen);
         return;

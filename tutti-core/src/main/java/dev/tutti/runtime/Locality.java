@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tutti.bootstrap.Rendezvous;
 import dev.tutti.os.Host;
+import dev.tutti.os.MemoryFile;
 import dev.tutti.os.Presence;
+import dev.tutti.os.SharedFile;
 import dev.tutti.os.TemporaryFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class Locality {
   private static final int MAPS = 1;
   private static final int PULLS = 2;
+  private static final int OPENS = 4;
 
   /** For each rank, the lowest rank of its host. */
   private final int[] leaders;
@@ -45,7 +48,7 @@ final class Locality {
         leaders,
         rank -> firstWith.computeIfAbsent(members.get(rank).place().sharedMemory(), _ -> rank));
     int[] abilities = new int[members.size()];
-    Arrays.fill(abilities, MAPS | PULLS);
+    Arrays.fill(abilities, MAPS | PULLS | OPENS);
     List<byte[]> found =
         rendezvous.allGather(new byte[] {probe(members, leaders, rendezvous.rank())});
     for (int rank = 0; rank < leaders.length; rank++) {
@@ -69,48 +72,55 @@ final class Locality {
                 .filter(each -> leaders[each] == leaders[rank])
                 .findFirst()
                 .orElse(leaders[rank]));
-    if (own.heapName().isEmpty() || !own.place().processes().equals(next.place().processes())) {
+    if (!own.place().processes().equals(next.place().processes())) {
       return 0;
     }
-    return (byte) ((next.canBeMapped() ? MAPS : 0) | (next.canBePulled() ? PULLS : 0));
+    int opens = Host.canOpenFilesOf(next.pid()) ? OPENS : 0;
+    if (own.heapName().isEmpty()) {
+      return (byte) opens;
+    }
+    return (byte) (opens | (next.canBeMapped() ? MAPS : 0) | (next.canBePulled() ? PULLS : 0));
   }
 
   /** A rank that cannot read its leader's token becomes a host of its own. */
   private void proveByFile(Rendezvous rendezvous) throws IOException {
     int rank = rendezvous.rank();
     String token = Host.uniqueToken();
-    try (TemporaryFile file = leaders[rank] == rank && !canMap(rank) ? offer(token) : null) {
+    String name = "";
+    try (TemporaryFile file = leaders[rank] == rank && !canMap(rank) ? offer(rank, token) : null) {
       String offer = file == null ? "" : token + file.name();
       String leadersOffer =
           new String(rendezvous.allGather(offer.getBytes(UTF_8)).get(leaderOf(rank)), UTF_8);
-      boolean byFile = !canMap(rank) && holdsToken(leadersOffer);
-      presence = byFile ? new Presence(Path.of(leadersOffer.substring(Host.TOKEN_CHARS))) : null;
-      boolean proven = canMap(rank) || byFile;
+      if (!leadersOffer.isEmpty()) {
+        name = leadersOffer.substring(Host.TOKEN_CHARS);
+        presence = openIfHolding(name, leadersOffer.substring(0, Host.TOKEN_CHARS));
+      }
+      boolean proven = canMap(rank) || presence != null;
       List<byte[]> verdicts = rendezvous.allGather(new byte[] {(byte) (proven ? 1 : 0)});
       Arrays.setAll(leaders, each -> verdicts.get(each)[0] == 1 ? leaderOf(each) : each);
+    } finally {
+      TemporaryFile.withdraw(name);
     }
     if (presence != null) {
       presence.sit(rank);
     }
   }
 
-  private static @Nullable TemporaryFile offer(String token) {
+  private @Nullable TemporaryFile offer(int rank, String token) {
     try {
-      return TemporaryFile.holding(token);
+      return TemporaryFile.holding(token, canOpen(rank));
     } catch (IOException nowhereToShare) {
       return null;
     }
   }
 
-  private static boolean holdsToken(String offer) {
-    int split = Math.min(Host.TOKEN_CHARS, offer.length());
+  private static @Nullable Presence openIfHolding(String name, String token) {
     try {
-      Path path = Path.of(offer.substring(split));
-      return Files.isWritable(path)
-          && Files.size(path) == split
-          && Files.readString(path).equals(offer.substring(0, split));
+      Path path = SharedFile.pathOf(name);
+      boolean holds = Files.size(path) == token.length() && Files.readString(path).equals(token);
+      return holds ? new Presence(path) : null;
     } catch (IOException elsewhere) {
-      return false;
+      return null;
     }
   }
 
@@ -134,6 +144,15 @@ final class Locality {
   /** Returns whether all of a rank's host make native calls, and can map each other's memfds. */
   boolean canMap(int rank) {
     return (abilities[rank] & MAPS) != 0;
+  }
+
+  private boolean canOpen(int rank) {
+    return (abilities[rank] & OPENS) != 0;
+  }
+
+  /** Makes memory that a rank's neighbours can map, in the way that leaves least behind. */
+  SharedFile share(int rank, long bytes) throws IOException {
+    return canMap(rank) ? MemoryFile.create(bytes) : TemporaryFile.create(bytes, canOpen(rank));
   }
 
   boolean canPull(int rank) {
