@@ -2,6 +2,8 @@ package dev.tutti.bootstrap;
 
 import dev.tutti.config.Variables;
 import dev.tutti.net.PrivateFiles;
+import dev.tutti.os.Host;
+import dev.tutti.os.Place;
 import dev.tutti.store.FileBackend;
 import dev.tutti.store.Patience;
 import java.io.File;
@@ -11,6 +13,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -28,7 +31,7 @@ import java.util.stream.IntStream;
  * seat.r.nonce      rank r asks to be let in
  * ticket.r.nonce    rank 0's answer: the room's number, and the size
  * room.number/
- *   0.r             rank r has come; only one process can make it
+ *   0.r             rank r has come, with its process id; only one process can make it
  *   n.r             its payload in round n
  *   refused         why a process was last turned away, for the errors of those that wait
  *   left.r          it has gone; the last one removes the room
@@ -39,6 +42,7 @@ final class FileRendezvous implements Rendezvous {
   private static final String TICKET = "ticket.";
   private static final String LEFT = "left.";
   private static final String REFUSED = "refused";
+  private static final long ROLL_CALL_NANOS = 250_000_000;
   private static final int TICKET_BYTES = Long.BYTES + Integer.BYTES;
 
   private final Path directory;
@@ -51,6 +55,8 @@ final class FileRendezvous implements Rendezvous {
 
   /** Rank 0's record of the seats that it has answered, by what follows the prefix. */
   private final Set<String> invited = new HashSet<>();
+
+  private final String processes = Place.ofThisProcess().processes() + " ";
 
   private int round;
 
@@ -65,7 +71,7 @@ final class FileRendezvous implements Rendezvous {
     Patience patience = new Patience(Variables.nanos(timeout));
     room = rank == 0 ? PrivateFiles.directory(room(nonce)) : askForRoom(patience);
     try {
-      Files.createFile(fileOf(rank));
+      Files.writeString(fileOf(rank), processes + Host.pid(), StandardOpenOption.CREATE_NEW);
     } catch (FileAlreadyExistsException _) {
       throw announce(Refusals.duplicate(rank, directory), room);
     }
@@ -73,7 +79,12 @@ final class FileRendezvous implements Rendezvous {
         PrivateFiles.hasModes(directory)
             && PrivateFiles.isClosedToOthers(directory)
             && Files.getOwner(directory).equals(Files.getOwner(fileOf(rank)));
-    awaitAll(patience);
+    try {
+      awaitAll(patience);
+    } catch (IOException | RuntimeException e) {
+      close();
+      throw e;
+    }
     for (String guest : invited) { // What is left of these, crashed attempts have left.
       Files.deleteIfExists(directory.resolve(SEAT + guest));
       Files.deleteIfExists(directory.resolve(TICKET + guest));
@@ -197,6 +208,7 @@ final class FileRendezvous implements Rendezvous {
 
   private void awaitAll(Patience patience) throws IOException {
     int present = 0;
+    Patience untilRollCall = new Patience(ROLL_CALL_NANOS);
     while (present < size) {
       if (Files.exists(fileOf(present))) {
         present++;
@@ -205,9 +217,12 @@ final class FileRendezvous implements Rendezvous {
       if (rank == 0 && round == 0) {
         invite();
       }
+      if (untilRollCall.remainingNanos() == 0) {
+        callRoll();
+        untilRollCall = new Patience(ROLL_CALL_NANOS);
+      }
       if (!patience.nap()) {
-        int[] absent =
-            IntStream.range(0, size).filter(each -> !Files.exists(fileOf(each))).toArray();
+        int[] absent = absentRanks();
         if (absent.length > 0) {
           throw Refusals.explain(
               Rendezvous.absence(rank, absent, timeout, directory.toString()), refusal());
@@ -215,6 +230,35 @@ final class FileRendezvous implements Rendezvous {
       }
       FileBackend.refresh(room);
     }
+  }
+
+  private int[] absentRanks() {
+    return IntStream.range(0, size).filter(each -> !Files.exists(fileOf(each))).toArray();
+  }
+
+  /** Throws if this round can never end. */
+  private void callRoll() throws IOException {
+    if (round == 0) {
+      // Nobody else can come without a ticket. If rank 0 left in order, the absent are to blame.
+      if (Files.exists(fileOf(0)) && hasEnded(0) && !Files.exists(room.resolve(LEFT + 0))) {
+        throw Rendezvous.loss(rank, 0, directory.toString());
+      }
+      return;
+    }
+    for (int each : absentRanks()) {
+      File left = room.resolve(LEFT + each).toFile();
+      if ((left.exists() || hasEnded(each)) && !Files.exists(fileOf(each))) {
+        boolean _ = left.createNewFile(); // For ranks on other hosts, and so that the room goes.
+        throw Rendezvous.loss(rank, each, directory.toString());
+      }
+    }
+  }
+
+  /** Only a rank that shares its process ids with this one can be seen to have ended. */
+  private boolean hasEnded(int member) throws IOException {
+    String process = Files.readString(room.resolve("0." + member));
+    return process.startsWith(processes)
+        && Host.hasEnded(Long.parseLong(process.substring(processes.length())));
   }
 
   private void publish(byte[] bytes, Path file) throws IOException {

@@ -1,5 +1,6 @@
 package dev.tutti.bootstrap;
 
+import dev.tutti.PeerFailedException;
 import dev.tutti.TuttiTimeoutException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -38,6 +39,14 @@ public interface Rendezvous extends Closeable {
   /** Leaves, without cutting off the ranks that are still in the last round. */
   @Override
   default void close() throws IOException {}
+
+  /** Returns the error for a rank that came, and is gone. */
+  static PeerFailedException loss(int rank, int lost, String place) {
+    return new PeerFailedException(
+        "Rank %d was meeting the others at %s when rank %d died or gave up. Look at that rank's output."
+            .formatted(rank, place, lost),
+        lost);
+  }
 
   /** Returns the error for ranks that did not come in time. */
   static TuttiTimeoutException absence(int rank, int[] absent, Duration timeout, String place) {

@@ -13,6 +13,7 @@ import dev.tutti.store.StoreClient;
 import dev.tutti.store.StoreServer;
 import dev.tutti.store.Table;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.net.InetAddress;
 import java.net.SocketTimeoutException;
 import java.net.URI;
@@ -32,10 +33,11 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * size          rank 0's idea of the size
  * seat/r        taken by the first rank r to come
- * left/r        set as it goes, so that it is not taken for a duplicate when it connects again
+ * left/r        set as it goes or dies, so that a new rank r waits for the next meeting
  * refused       why a process was last turned away, for the errors of those that wait
  * n/r           rank r's payload in round n; round 0 only waits for all to come
  * n/absent      the ranks that rank 0 is still waiting for, if it has had to wait
+ * n/lost        a rank that went without giving its payload
  * n             the payloads, each after its length; empty if rank 0 has given up
  * </pre>
  */
@@ -149,6 +151,7 @@ public final class StoreRendezvous implements Rendezvous {
     } else if (store.execute(new Request(Verb.CREATE, "seat/" + rank), nanos) == null) {
       throw announce(Refusals.duplicate(rank, place), store);
     }
+    store.execute(new Request(Verb.BEQUEATH, "left/" + rank), nanos);
     return true;
   }
 
@@ -180,12 +183,12 @@ public final class StoreRendezvous implements Rendezvous {
 
   private List<byte[]> exchange(byte[] payload, Patience patience) throws IOException {
     failed = true;
-    set(round + "/" + rank, payload);
-    if (rank == 0) {
-      collect(patience);
-    }
-    byte[] all = store.execute(new Request(Verb.GET, "" + round), patience.remainingNanos());
+    byte[] all = contribute(payload, patience);
     if (all == null || all.length == 0) {
+      byte[] lost = peek(round + "/lost");
+      if (lost != null) {
+        throw Rendezvous.loss(rank, (int) Table.number(lost), endpoint.toString());
+      }
       byte[] refusal = round == 0 ? peek(REFUSED) : null;
       throw Refusals.explain(
           Rendezvous.absence(rank, absentRanks(), timeout, endpoint.toString()),
@@ -193,6 +196,21 @@ public final class StoreRendezvous implements Rendezvous {
     }
     failed = false;
     return split(ByteBuffer.wrap(all));
+  }
+
+  private byte @Nullable [] contribute(byte[] payload, Patience patience) throws IOException {
+    try {
+      set(round + "/" + rank, payload);
+      if (rank == 0) {
+        collect(patience);
+      }
+      return store.execute(new Request(Verb.GET, "" + round), patience.remainingNanos());
+    } catch (IOException e) {
+      if (rank == 0 || e instanceof InterruptedIOException) {
+        throw e;
+      }
+      throw Rendezvous.loss(rank, 0, endpoint + " (" + e.getMessage() + ")");
+    }
   }
 
   /** Publishes all payloads, and meanwhile who is missing, for ranks whose time runs out first. */
@@ -208,7 +226,13 @@ public final class StoreRendezvous implements Rendezvous {
       }
       BitSet absent = new BitSet();
       for (int each = payloads.size(); each < size; each++) {
+        boolean left = peek("left/" + each) != null; // First, since a rank gives and then goes.
         absent.set(each, peek(round + "/" + each) == null);
+        if (left && absent.get(each)) {
+          set(round + "/lost", Table.text(each));
+          set("" + round, new byte[0]);
+          return;
+        }
       }
       set(round + "/absent", absent.toByteArray());
       Optional<String> refusal = ((StoreServer) store).lastRefusal();

@@ -31,7 +31,9 @@ public final class Request {
     REPLACE,
     /** Adds a number to the value, and answers with the sum. All are decimal text. */
     ADD,
-    DELETE;
+    DELETE,
+    /** Has a server set the key once this connection ends, in place of any earlier such key. */
+    BEQUEATH;
 
     boolean waits() {
       return this == GET || this == AWAIT;

@@ -108,6 +108,7 @@ public final class StoreServer implements Backend {
     private final Wire wire;
     private final Frames frames;
     private @Nullable Request open;
+    private @Nullable String bequest;
 
     Client(Wire wire) {
       this.wire = wire;
@@ -132,6 +133,9 @@ public final class StoreServer implements Backend {
         endWait();
       } else if (open == null) {
         open = Request.decode(frame);
+        if (open.verb == Request.Verb.BEQUEATH) {
+          bequest = open.key;
+        }
         table.submit(open, this);
       } else {
         throw new ProtocolException("a request came before the last was answered");
@@ -156,6 +160,9 @@ public final class StoreServer implements Backend {
 
     void drop() {
       endWait();
+      if (bequest != null) {
+        table.apply(new Request(Request.Verb.SET, bequest));
+      }
       wire.drop();
       clients.remove(this);
     }

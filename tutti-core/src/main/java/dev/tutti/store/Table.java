@@ -85,6 +85,7 @@ public final class Table implements Backend {
       case REPLACE -> Arrays.equals(old, request.expected) ? put(request.key, request.value) : null;
       case ADD -> add(request, old);
       case DELETE -> values.remove(request.key) == null ? null : DONE;
+      case BEQUEATH -> DONE;
     };
   }
 
