@@ -3,6 +3,7 @@ package dev.tutti.cli;
 import dev.tutti.TuttiException;
 import dev.tutti.cli.bench.BenchCommand;
 import dev.tutti.cli.run.ClasspathCommand;
+import dev.tutti.cli.run.DumpCommand;
 import dev.tutti.cli.run.JavaCommand;
 import dev.tutti.cli.run.RunCommand;
 import dev.tutti.cli.trace.TraceCommand;
@@ -24,6 +25,7 @@ import picocli.CommandLine.ParseResult;
     description = "Collective communication for the JVM.",
     subcommands = {
       RunCommand.class,
+      DumpCommand.class,
       JavaCommand.class,
       ClasspathCommand.class,
       BenchCommand.class,

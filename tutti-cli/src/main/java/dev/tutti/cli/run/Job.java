@@ -1,9 +1,11 @@
 package dev.tutti.cli.run;
 
 import dev.tutti.cli.run.Outcome.Failure;
+import dev.tutti.cli.run.Outcome.Loss;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,15 +22,20 @@ final class Job {
   private static final int BROKEN_PIPE_STATUS = 128 + 13;
 
   private final int size;
+  private final Tolerance tolerance;
   private final Outcome outcome;
   private final JobOutput output;
   private final Map<String, String> variables = new HashMap<>();
   private final Rendezvous rendezvous = new Rendezvous();
-  private final ProcessTree processes = new ProcessTree(rendezvous);
+  private final Instant launch = ProcessTree.startOf(ProcessHandle.current());
+  private final ProcessTree processes = new ProcessTree(rendezvous, launch);
+  private final Janitor janitor = new Janitor(rendezvous, launch);
+  private volatile boolean signalled;
 
-  Job(int size, boolean tagOutput) throws IOException {
+  Job(int size, boolean tagOutput, Tolerance tolerance) throws IOException {
     this.size = size;
-    outcome = new Outcome(size);
+    this.tolerance = tolerance;
+    outcome = new Outcome(size, tolerance);
     output = new JobOutput(tagOutput, this::onBrokenOutput);
   }
 
@@ -44,22 +51,36 @@ final class Job {
     Runtime.getRuntime().addShutdownHook(onSignal);
     boolean succeeded = false;
     try {
+      rendezvous.create();
       for (int rank = 0; rank < size; rank++) {
         start(rank, commands.get(rank));
       }
-      outcome.await(SURVIVORS_GRACE);
+      outliveLosses(commands);
+      outcome.awaitExits(SURVIVORS_GRACE);
       succeeded = outcome.failure().isEmpty();
     } finally {
       if (!succeeded) {
         processes.end();
       }
       rendezvous.delete();
+      janitor.dismiss();
       standDown(onSignal);
     }
     output.drain();
     Optional<Failure> failure = outcome.failure();
     failure.map(Failure::description).ifPresent(output::report);
     return failure.map(Failure::status).orElse(0);
+  }
+
+  /** Replacements start from this thread, because a rank dies with the one that started it. */
+  private void outliveLosses(List<List<String>> commands) throws IOException, InterruptedException {
+    for (Loss loss; (loss = outcome.nextLoss()) != null && !signalled; ) {
+      output.report(
+          loss.description() + (tolerance.replace() ? "; starting it again" : "; the rest go on"));
+      if (tolerance.replace()) {
+        start(loss.rank(), commands.get(loss.rank()));
+      }
+    }
   }
 
   private void start(int rank, List<String> command) throws IOException {
@@ -81,8 +102,10 @@ final class Job {
 
   /** When this returns, the JVM exits with 128 plus the signal's number. */
   private void onSignal() throws InterruptedException {
+    signalled = true;
     processes.end();
     rendezvous.delete();
+    janitor.dismiss();
     Thread drain = thread(output::drain);
     drain.start();
     drain.join(LAST_WORDS);

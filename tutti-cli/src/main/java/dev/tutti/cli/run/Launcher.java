@@ -12,8 +12,9 @@ import java.util.stream.IntStream;
  * @param ranks how many JVMs to start
  * @param binding whether to tie them to CPUs
  * @param tagOutput whether each line of output starts with its rank
+ * @param tolerance the failures that the job outlives
  */
-public record Launcher(int ranks, Binding binding, boolean tagOutput) {
+public record Launcher(int ranks, Binding binding, boolean tagOutput, Tolerance tolerance) {
   public Launcher {
     if (ranks < 1) {
       throw new IllegalArgumentException("the number of ranks must be at least 1, not " + ranks);
@@ -22,11 +23,12 @@ public record Launcher(int ranks, Binding binding, boolean tagOutput) {
 
   /** A launcher that binds ranks where it can and leaves their output as it is. */
   public Launcher(int ranks) {
-    this(ranks, Binding.AUTO, false);
+    this(ranks, Binding.AUTO, false, Tolerance.NONE);
   }
 
   /**
-   * Starts the ranks and waits for them. If one fails, or this JVM is told to exit, all are ended.
+   * Starts the ranks and waits for them. If too many fail, or this JVM is told to exit, all are
+   * ended.
    *
    * @param javaArguments the arguments of {@code java}, to which Tutti's flags and jar are added
    * @return the exit status of the first failure, or 0
@@ -43,6 +45,6 @@ public record Launcher(int ranks, Binding binding, boolean tagOutput) {
     Confinement confinement = new Confinement(ranks, binding);
     List<List<String>> commands =
         IntStream.range(0, ranks).mapToObj(rank -> confinement.wrap(rank, java)).toList();
-    return new Job(ranks, tagOutput).with(variables).run(commands);
+    return new Job(ranks, tagOutput, tolerance).with(variables).run(commands);
   }
 }

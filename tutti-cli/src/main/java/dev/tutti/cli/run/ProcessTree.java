@@ -24,9 +24,12 @@ final class ProcessTree {
 
   private final List<ProcessHandle> ranks = new ArrayList<>();
   private final String mark;
+  private final Instant launch;
   private boolean ended;
 
-  ProcessTree(Rendezvous rendezvous) {
+  /** Takes the time at which the launcher started. No older process is looked at. */
+  ProcessTree(Rendezvous rendezvous, Instant launch) {
+    this.launch = launch;
     mark = RankEnvironment.RENDEZVOUS + "=" + rendezvous.uri() + "\0";
   }
 
@@ -54,7 +57,6 @@ final class ProcessTree {
   }
 
   private List<ProcessHandle> find(List<ProcessHandle> known) {
-    Instant launch = startOf(ProcessHandle.current());
     Stream<ProcessHandle> marked =
         ProcessHandle.allProcesses()
             .filter(process -> !startOf(process).isBefore(launch))
@@ -67,7 +69,7 @@ final class ProcessTree {
         .toList();
   }
 
-  private static Instant startOf(ProcessHandle process) {
+  static Instant startOf(ProcessHandle process) {
     return process.info().startInstant().orElse(Instant.MIN);
   }
 

@@ -3,9 +3,12 @@ package dev.tutti.cli.run;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** The private directory in which the ranks of one job find each other. */
@@ -13,9 +16,20 @@ final class Rendezvous {
   private final Path directory;
   private final String uri;
 
-  Rendezvous() throws IOException {
-    directory = Files.createTempDirectory("tutti-"); // Of mode 0700 on POSIX systems.
-    uri = directory.toUri().toString();
+  /** Names a new one, so that a {@link Janitor} can know of it before it exists. */
+  Rendezvous() {
+    this(Path.of(System.getProperty("java.io.tmpdir"), "tutti-" + UUID.randomUUID()).toUri());
+  }
+
+  Rendezvous(URI place) {
+    directory = Path.of(place);
+    uri = place.toString();
+  }
+
+  void create() throws IOException {
+    Files.createDirectory(
+        directory,
+        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
   }
 
   String uri() {

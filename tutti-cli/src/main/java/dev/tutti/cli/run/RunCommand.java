@@ -40,6 +40,15 @@ public final class RunCommand implements Callable<Integer> {
   @Nullable String trace;
 
   @Option(
+      names = "--max-failures",
+      paramLabel = "N",
+      description = "Let the other ranks go on after up to N have failed. The default is 0.")
+  int maxFailures;
+
+  @Option(names = "--replace", description = "Start each of those N again, as the same rank.")
+  boolean replace;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Show this help.")
@@ -55,6 +64,7 @@ public final class RunCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     Map<String, String> variables = trace == null ? Map.of() : Map.of("TUTTI_TRACE", trace);
-    return new Launcher(ranks, binding, tagOutput).run(javaArguments, variables);
+    return new Launcher(ranks, binding, tagOutput, new Tolerance(maxFailures, replace))
+        .run(javaArguments, variables);
   }
 }

@@ -30,6 +30,7 @@ final class Probe {
       case "chatter" -> chatter(Long.parseLong(args[1]));
       case "sleep" -> sleep();
       case "fail" -> failAmongStubbornPeers();
+      case "outlive" -> outliveAKilledPeer();
       case "detach" -> IO.print(spawn().pid());
       default -> throw new IllegalArgumentException(args[0]);
     }
@@ -52,9 +53,22 @@ final class Probe {
     }
   }
 
-  private static void sleep() throws InterruptedException {
-    IO.println(ProcessHandle.current().pid() + " " + System.getenv("TUTTI_RENDEZVOUS"));
+  private static void sleep() throws Exception {
+    Process child = spawn();
+    IO.println(System.getenv("TUTTI_RENDEZVOUS"));
+    child.waitFor();
     Thread.sleep(60_000);
+  }
+
+  /** Rank 0 lives on for longer than the launcher would allow by default. */
+  private static void outliveAKilledPeer() throws Exception {
+    if (RANK.equals("1")) {
+      Files.createFile(Path.of("dying"));
+      new ProcessBuilder("sh", "-c", "kill -9 " + ProcessHandle.current().pid()).start().waitFor();
+    }
+    awaitFile("dying");
+    Thread.sleep(1_500);
+    IO.println("still here");
   }
 
   /** Rank 1 fails and orphans a child, rank 0 fails in its wake, and rank 2 ignores SIGTERM. */

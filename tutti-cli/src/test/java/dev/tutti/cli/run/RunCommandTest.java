@@ -118,25 +118,35 @@ class RunCommandTest {
     assertThat(result.lines()).hasSize(6).noneMatch(RunCommandTest::isRunning);
   }
 
+  @Test
+  void letsTheOthersGoOnAfterSoManyFailures() throws Exception {
+    Result result = shell.run("tutti run -n 2 --max-failures 1 " + Probe.ARGUMENTS + " outlive");
+
+    assertThat(result.err()).matches("tutti: rank 1 .* \\(signal 9\\); the rest go on\n");
+    assertThat(result.lines()).containsExactly("still here");
+    assertThat(result.status()).isZero();
+  }
+
+  /** A minus before the launcher's id stands for its whole process group. */
   @ParameterizedTest
-  @CsvSource({"INT, 130", "TERM, 143", "KILL, 137"})
-  void takesItsRanksAlongWhenSignalled(String signal, int status) throws Exception {
-    boolean killed = signal.equals("KILL");
-    assumeTrue(!killed || shell.run("setpriv --pdeathsig KILL true").status() == 0);
+  @CsvSource({"'-INT ', 130", "'-TERM ', 143", "'-KILL ', 137", "-KILL -- -, 137"})
+  void leavesNoProcessAndNoDirectoryWhenSignalled(String signal, int status) throws Exception {
     // A build that runs in the background would hand down its immunity to SIGINT.
-    assumeTrue(shell.run("env --default-signal=INT true").status() == 0);
-    Process launcher = shell.prepare("exec env --default-signal=INT " + RUN_TWO + " sleep").start();
+    assumeTrue(shell.run("setsid env --default-signal=INT true").status() == 0);
+    Process launcher =
+        shell.prepare("exec setsid env --default-signal=INT " + RUN_TWO + " sleep").start();
     try {
-      List<String[]> ranks =
-          launcher.inputReader().lines().limit(2).map(l -> l.split(" ")).toList();
-      shell.run("kill -" + signal + " " + launcher.pid());
+      List<String> lines = launcher.inputReader().lines().limit(2).toList();
+      Path directory = Path.of(URI.create(lines.getFirst()));
+      List<String> pids = launcher.descendants().map(each -> "" + each.pid()).toList();
+      shell.run("kill " + signal + launcher.pid());
 
       assertThat(launcher.waitFor()).isEqualTo(status);
-      for (int tries = 0; tries < 500 && ranks.stream().anyMatch(r -> isRunning(r[0])); tries++) {
+      for (int tries = 0; tries < 3000 && pids.stream().anyMatch(pid -> isRunning(pid)); tries++) {
         Thread.sleep(10);
       }
-      assertThat(ranks).hasSize(2).noneMatch(rank -> isRunning(rank[0]));
-      assertThat(Files.deleteIfExists(Path.of(URI.create(ranks.getFirst()[1])))).isEqualTo(killed);
+      assertThat(pids).hasSizeGreaterThanOrEqualTo(4).noneMatch(RunCommandTest::isRunning);
+      assertThat(directory).doesNotExist();
     } finally {
       launcher.destroy();
     }
@@ -146,6 +156,8 @@ class RunCommandTest {
   @CsvSource({
     "-n 0 Main, at least 1",
     "-n two Main, is not an int",
+    "-n 2 --replace Main, needs --max-failures",
+    "-n 2 --max-failures -1 Main, 0 or more",
     "Main, Missing required option",
     "-n 2 -Xmx1g, no program to run",
     "-n 2 -jar absent.jar, cannot read absent.jar"
