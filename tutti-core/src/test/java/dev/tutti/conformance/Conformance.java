@@ -58,6 +58,13 @@ public abstract class Conformance {
   }
 
   @Nested
+  class LifeCycle extends LifeCycleSuite {
+    LifeCycle() {
+      super(Conformance.this::job);
+    }
+  }
+
+  @Nested
   class Failures extends FailureSuite {
     Failures() {
       super(Conformance.this::job);

@@ -28,6 +28,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,6 +70,72 @@ abstract class FailureSuite extends Suite {
         "counts",
         comm -> comm.gatherV(Span.of(new int[1]), Span.of(new int[3]), new long[] {1, 1, 1}, 0),
         comm -> comm.gatherV(Span.of(new int[2]), null, null, 0));
+  }
+
+  @Test
+  void ranksThatWaitOnEachOtherOrSkipACallGetAMismatch() {
+    Span one = Span.of(new int[1]);
+    Consumer<Communicator> toItself =
+        comm -> comm.reduce(one, Span.of(new int[1]), SUM, comm.rank());
+    Consumer<Communicator> sum = comm -> comm.allReduce(new int[1], SUM);
+    Consumer<Communicator> barrier = Communicator::barrier;
+    disagree("root", toItself, toItself);
+    disagree("reduce", toItself, sum);
+    disagree("barrier", sum.andThen(barrier), barrier.andThen(sum));
+    Span none = Span.of(new int[0]);
+    Span large = Span.of(new int[250_000]);
+    long[] zeros = new long[3];
+    long[] fromFirst = {large.count(), 0, 0};
+    disagree(
+        "counts",
+        comm -> comm.allToAllV(none, zeros, none, zeros),
+        comm ->
+            comm.allToAllV(
+                none,
+                zeros,
+                comm.rank() == 1 ? large : none,
+                comm.rank() == 1 ? fromFirst : zeros));
+  }
+
+  /**
+   * The odd rank passes floats, of the same size as the others' ints. A rank that needs nothing of
+   * it may return, and then has the right result.
+   */
+  @ParameterizedTest
+  @ValueSource(strings = {"broadcast", "scatter", "reduce", "gather", "scan"})
+  void aRootedCallDeliversOnlyWhatRanksThatMadeTheSameCallSent(String name) {
+    for (int odd : new int[] {0, 2}) {
+      run(
+          3,
+          comm -> {
+            int rank = comm.rank();
+            int[] own = {7};
+            int[] all = {7, 7, 7};
+            int[] got = new int[name.equals("gather") ? 3 : 1];
+            Function<int[], Span> span =
+                array -> Span.of(array).as(rank == odd ? DataType.FLOAT32 : DataType.INT32);
+            Span in = span.apply(name.equals("scatter") ? all : own);
+            Span out = span.apply(got);
+            Throwable thrown = catchThrowable(() -> callWithRootZero(name, comm, in, out));
+            boolean receives = name.matches("reduce|gather") ? rank == 0 : rank > 0;
+            if (thrown == null && receives) {
+              assertThat(name).matches("broadcast|scatter|scan");
+              assertThat(odd).isNotIn(0, rank);
+              assertThat(got).containsExactly(name.equals("scan") ? 7 * (rank + 1) : 7);
+            }
+            assertThatThrownBy(comm::barrier).isInstanceOf(MismatchException.class);
+          });
+    }
+  }
+
+  private static void callWithRootZero(String name, Communicator comm, Span in, Span out) {
+    switch (name) {
+      case "broadcast" -> comm.broadcast(comm.rank() == 0 ? in : out, 0);
+      case "scatter" -> comm.scatter(in, out, 0);
+      case "reduce" -> comm.reduce(in, out, SUM, 0);
+      case "gather" -> comm.gather(in, out, 0);
+      default -> comm.scan(in, out, SUM);
+    }
   }
 
   @Test

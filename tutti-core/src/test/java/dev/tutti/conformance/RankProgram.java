@@ -28,7 +28,7 @@ final class RankProgram {
     }
   }
 
-  private static void runCollectives(Communicator world) throws Exception {
+  static void runCollectives(Communicator world) throws Exception {
     SplittableRandom random = new SplittableRandom(1);
     Reference reference = new Reference(DataType.INT32, ReduceOp.SUM);
     try (Communicator comm = world.split(0, -world.rank());
