@@ -2,11 +2,13 @@ package dev.tutti.cli;
 
 import dev.tutti.TuttiException;
 import dev.tutti.cli.bench.BenchCommand;
+import dev.tutti.cli.report.ReportCommand;
 import dev.tutti.cli.run.ClasspathCommand;
 import dev.tutti.cli.run.DumpCommand;
 import dev.tutti.cli.run.JavaCommand;
 import dev.tutti.cli.run.RunCommand;
 import dev.tutti.cli.trace.TraceCommand;
+import dev.tutti.cli.tune.TuneCommand;
 import java.io.IOException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -29,7 +31,9 @@ import picocli.CommandLine.ParseResult;
       JavaCommand.class,
       ClasspathCommand.class,
       BenchCommand.class,
-      TraceCommand.class
+      TraceCommand.class,
+      ReportCommand.class,
+      TuneCommand.class
     })
 public final class TuttiCommand {
   @Option(

@@ -10,9 +10,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Stack;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -68,7 +70,9 @@ public final class BenchCommand implements Callable<Integer> {
     List<String> java = new ArrayList<>(List.of("-cp", System.getProperty("java.class.path")));
     java.addAll(List.of(TuttiCommand.class.getName(), "bench", options.collective));
     for (OptionSpec option : parsed.matchedOptionsSet()) {
-      if (!option.longestName().equals("--ranks")) {
+      if (option.arity().max() == 0) {
+        java.add(option.longestName());
+      } else if (!option.longestName().equals("--ranks")) {
         java.add(option.longestName() + "=" + option.originalStringValues().getLast());
       }
     }
@@ -94,15 +98,19 @@ public final class BenchCommand implements Callable<Integer> {
   }
 
   private boolean sweep(Plan plan, Communicator world) throws IOException {
+    Options options = plan.options();
+    PrintWriter out = new PrintWriter(System.out, true, System.out.charset());
+    if (options.isPairwise()) {
+      return PairwiseReport.run(plan, world, out);
+    }
     if (world.rank() != 0) {
       return Sweep.run(plan, world, List.of());
     }
-    Table table = new Table(plan, new PrintWriter(System.out, true, System.out.charset()));
-    if (plan.options().jsonFile == null) {
-      return Sweep.run(plan, world, List.of(table));
-    }
-    try (JsonReport json = new JsonReport(plan, arguments, plan.options().jsonFile)) {
-      return Sweep.run(plan, world, List.of(table, json));
+    try (JsonReport json =
+            options.jsonFile == null ? null : new JsonReport(plan, arguments, options.jsonFile);
+        CsvReport csv = options.csvFile == null ? null : new CsvReport(plan, options.csvFile)) {
+      Stream<@Nullable Report> reports = Stream.of(new Table(plan, out), json, csv);
+      return Sweep.run(plan, world, reports.filter(Objects::nonNull).toList());
     }
   }
 }

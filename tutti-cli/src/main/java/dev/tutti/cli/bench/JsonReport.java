@@ -3,15 +3,14 @@ package dev.tutti.cli.bench;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tutti.cli.bench.Row.Half;
+import dev.tutti.cli.report.Metric;
+import dev.tutti.cli.report.Run;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The JSON that nccl-tests writes. A run that fails leaves a valid document with no footer. */
@@ -19,12 +18,9 @@ final class JsonReport implements Report, Closeable {
   /** The version of nccl-tests' format that this follows. */
   private static final int VERSION = 3;
 
-  /** Goes up when a field that Tutti adds changes its meaning or goes away. */
-  private static final int TUTTI_FORMAT_VERSION = 1;
-
   /** Reports get passed around, so they hold only the variables that explain a result. */
   private static final String REPORTED_VARIABLES =
-      "NCCL_TESTS_.*|TUTTI_(ALGORITHMS|COST_MODEL|NATIVE|TIMEOUT|TRANSPORTS)";
+      "NCCL_TESTS_.*|TUTTI_(ALGORITHMS|COST_MODEL|NATIVE|TIMEOUT|TRANSPORTS|TUNING)";
 
   private final Plan plan;
   private final Options options;
@@ -35,28 +31,14 @@ final class JsonReport implements Report, Closeable {
     this.plan = plan;
     this.options = plan.options();
     this.arguments = arguments;
-    json = new JsonFactory().createGenerator(create(file)).useDefaultPrettyPrinter();
-  }
-
-  /** An earlier report is kept: the new one gets the first free suffix of .0, .1 and so on. */
-  private static OutputStream create(Path file) throws IOException {
-    for (int taken = 0; ; taken++) {
-      Path name = taken == 0 ? file : Path.of(file + "." + (taken - 1));
-      try {
-        return Files.newOutputStream(name, StandardOpenOption.CREATE_NEW);
-      } catch (FileAlreadyExistsException _) {
-        // Try the next name.
-      } catch (IOException e) {
-        throw new IOException("cannot create the --output_file: " + e, e);
-      }
-    }
+    json = new JsonFactory().createGenerator(NewFile.create(file)).useDefaultPrettyPrinter();
   }
 
   @Override
   public void begin(List<Member> members, long maxBytes) throws IOException {
     json.writeStartObject();
     json.writeNumberField("version", VERSION);
-    json.writeNumberField("tutti_format_version", TUTTI_FORMAT_VERSION);
+    json.writeNumberField("tutti_format_version", Run.FORMAT_VERSION);
     json.writeStringField("start_time", Instant.now().toString());
     writeStrings(
         "args", Stream.concat(Stream.of(plan.operation().programName()), arguments.stream()));
@@ -137,6 +119,9 @@ final class JsonReport implements Report, Closeable {
     if (options.perRoundTiming == 1) {
       writeSpread(half.timing());
     }
+    for (Map.Entry<Metric, Double> figure : half.singleCalls().entrySet()) {
+      json.writeNumberField(figure.getKey().jsonField, figure.getValue());
+    }
     json.writeEndObject();
   }
 
@@ -171,6 +156,7 @@ final class JsonReport implements Report, Closeable {
       json.writeStringField("okay", "unchecked");
     }
     json.writeEndObject();
+    json.writeNumberField("first_call_us", summary.firstCallMicros());
     writeStrings("errors", Stream.empty());
     json.writeStringField("end_time", Instant.now().toString());
     json.writeEndObject();

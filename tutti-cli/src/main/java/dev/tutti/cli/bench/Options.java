@@ -1,19 +1,14 @@
 package dev.tutti.cli.bench;
 
-import java.math.BigDecimal;
+import dev.tutti.cli.report.Run;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParseResult;
-import picocli.CommandLine.TypeConversionException;
 
 /** The flags as given: those of nccl-tests, and a few of Tutti's. {@link Plan} checks them. */
 @Command(
@@ -26,7 +21,8 @@ final class Options {
   @Parameters(
       paramLabel = "COLLECTIVE",
       completionCandidates = Operation.Names.class,
-      description = "One of ${COMPLETION-CANDIDATES}, with or without _perf.")
+      description =
+          "One of ${COMPLETION-CANDIDATES}, with or without _perf; or pairwise, to find slow links.")
   String collective = "";
 
   @Option(
@@ -46,6 +42,21 @@ final class Options {
       paramLabel = "SECONDS",
       description = "The longest wait for the JIT compiler before a timing (2).")
   double jitWarmUpSeconds = 2;
+
+  @Option(
+      names = "--percentiles",
+      description =
+          "Also time calls one by one: the first at each size, percentiles and the longest.")
+  boolean percentiles;
+
+  @Option(
+      names = "--min-bandwidth",
+      paramLabel = "GB/S",
+      description = "Fail if the mean bus bandwidth, or in pairwise any link's, is less.")
+  @Nullable Double minBandwidth;
+
+  @Option(names = "--csv", paramLabel = "FILE", description = "Also write the results as CSV.")
+  @Nullable Path csvFile;
 
   @Option(
       names = {"-b", "--minbytes"},
@@ -239,29 +250,15 @@ final class Options {
       hidden = true)
   int deviceCtas = 16;
 
+  boolean isPairwise() {
+    return collective.equals(Run.PAIRWISE);
+  }
+
   /** Fills in the fields. As with getopt, the last of a repeated flag wins. */
   ParseResult parse(List<String> arguments) {
     return new CommandLine(this)
         .setExpandAtFiles(false)
         .setOverwrittenOptionsAllowed(true)
         .parseArgs(arguments.toArray(String[]::new));
-  }
-
-  /** A number of bytes, such as {@code 1.5M}. The suffixes are powers of 1024. */
-  static final class Size implements ITypeConverter<Long> {
-    private static final Pattern FORM =
-        Pattern.compile("(\\d{1,18}(?:\\.\\d{0,18})?|\\.\\d{1,18})([KMG]?)B?");
-
-    @Override
-    public Long convert(String text) {
-      Matcher size = FORM.matcher(text.toUpperCase(Locale.ROOT));
-      if (!size.matches()) {
-        throw new TypeConversionException(
-            "'" + text + "' is not a size such as 8, 64K, 1.5M or 2G");
-      }
-      long unit = 1L << (10 * List.of("", "K", "M", "G").indexOf(size.group(2)));
-      BigDecimal bytes = new BigDecimal(size.group(1)).multiply(BigDecimal.valueOf(unit));
-      return bytes.min(BigDecimal.valueOf(Long.MAX_VALUE)).longValue();
-    }
   }
 }

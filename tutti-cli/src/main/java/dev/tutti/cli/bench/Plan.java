@@ -1,5 +1,7 @@
 package dev.tutti.cli.bench;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tutti.DataType;
 import dev.tutti.ReduceOp;
 import java.util.List;
@@ -10,7 +12,7 @@ import java.util.stream.LongStream;
 /**
  * What to run: the flags and the environment, checked and with their names looked up.
  *
- * @param minBusBandwidth the expected mean in GB/s, or 0
+ * @param minBusBandwidth the least that passes, in GB/s, or 0
  */
 record Plan(
     Options options,
@@ -27,11 +29,16 @@ record Plan(
 
   private static final int MAX_UNALIGN = 4096;
 
+  /** The share of {@code NCCL_TESTS_MIN_BW} that passes. */
+  private static final double BANDWIDTH_TOLERANCE = 0.9;
+
   static Plan of(Options options, Map<String, String> environment) {
     requireHostOnly(options);
     requireRanges(options);
     Operation operation =
-        Vocabulary.COLLECTIVES.valueOf(options.collective.replaceFirst("_perf$", ""));
+        options.isPairwise()
+            ? Operation.SENDRECV
+            : Vocabulary.COLLECTIVES.valueOf(options.collective.replaceFirst("_perf$", ""));
     List<DataType> types = Vocabulary.TYPES.oneOrAll(options.type);
     List<ReduceOp> named = Vocabulary.OPERATORS.oneOrAll(options.op);
     List<ReduceOp> operators = operation.reduces() ? named : List.of(ReduceOp.SUM);
@@ -54,7 +61,8 @@ record Plan(
         operators,
         Vocabulary.MEMORY_KINDS.valueOf(options.memoryKind),
         Grouping.of(environment),
-        Double.parseDouble(bandwidth));
+        requireNonNullElse(
+            options.minBandwidth, BANDWIDTH_TOLERANCE * Double.parseDouble(bandwidth)));
   }
 
   /** Refuses a job of this many processes if the plan cannot run on it. */
@@ -63,6 +71,9 @@ record Plan(
         processes == 1 || options.threads == 1,
         "--nthreads needs a job of one process, but this has " + processes);
     int ranks = processes * options.threads;
+    require(
+        ranks > 1 || !options.isPairwise(),
+        "pairwise needs at least 2 ranks; start it under a launcher, or add --ranks");
     int smallest = smallestGroup(ranks);
     require(
         roots(ranks).getLast() < smallest,
@@ -92,6 +103,20 @@ record Plan(
     return LongStream.iterate(options.minBytes, size -> size <= maxBytes, this::nextSize);
   }
 
+  /** Returns the number of rows in the table, or 0 if it has no end. */
+  long rows(int ranks, long maxBytes) {
+    long sizes =
+        options.stepFactor > 1
+            ? sizes(maxBytes).count()
+            : (maxBytes - options.minBytes) / options.stepBytes + 1;
+    long series = types.stream().mapToLong(type -> operatorsOn(type).size()).sum();
+    return series * roots(ranks).size() * options.cycles * sizes;
+  }
+
+  List<ReduceOp> operatorsOn(DataType type) {
+    return operators.stream().filter(each -> each.supports(type)).toList();
+  }
+
   private long nextSize(long size) {
     double next =
         options.stepFactor > 1
@@ -116,9 +141,13 @@ record Plan(
 
   private static void requireRanges(Options options) {
     require(
-        options.minBytes <= options.maxBytes,
+        options.minBytes <= options.maxBytes || options.isPairwise(),
         "--minbytes is %d, which is above --maxbytes, %d"
             .formatted(options.minBytes, options.maxBytes));
+    require(options.maxBytes > 0 || !options.isPairwise(), "--maxbytes must be at least 1");
+    require(
+        options.minBandwidth == null || options.minBandwidth >= 0,
+        "--min-bandwidth must be 0 or more GB/s");
     require(options.stepBytes > 0 || options.stepFactor > 1, "--stepbytes must be at least 1");
     require(
         options.root.matches("all|\\d{1,9}"),
@@ -127,7 +156,8 @@ record Plan(
     int any = Integer.MAX_VALUE;
     requireRange("--stepfactor", options.stepFactor, 1, any);
     requireRange("--nthreads", options.threads, 1, any);
-    requireRange("--iters", options.rounds, 1, options.perRoundTiming == 1 ? MAX_SAMPLES : any);
+    boolean keepsTimes = options.perRoundTiming == 1 || options.isPairwise();
+    requireRange("--iters", options.rounds, 1, keepsTimes ? MAX_SAMPLES : any);
     requireRange("--warmup_iters", options.warmUpRounds, 0, any);
     requireRange("--agg_iters", options.callsPerRound, 1, any);
     requireRange("--run_cycles", options.cycles, 0, any);

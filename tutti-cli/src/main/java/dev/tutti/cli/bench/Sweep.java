@@ -1,6 +1,5 @@
 package dev.tutti.cli.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tutti.Communicator;
@@ -10,22 +9,20 @@ import dev.tutti.Span;
 import dev.tutti.cli.bench.Report.Member;
 import dev.tutti.cli.bench.Report.Summary;
 import dev.tutti.cli.bench.Row.Half;
+import dev.tutti.cli.report.Metric;
 import java.io.IOException;
 import java.lang.foreign.Arena;
-import java.lang.management.ManagementFactory;
 import java.util.DoubleSummaryStatistics;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.LongFunction;
-import java.util.stream.IntStream;
 
 /** One rank's way through a plan: every type, operator, root and size. */
 final class Sweep {
   /** Enough to fill a kernel's vector loop, and little enough to be called very often. */
   private static final long COMPILING_BYTES = 4096;
-
-  /** The share of {@code NCCL_TESTS_MIN_BW} that passes. */
-  private static final double BANDWIDTH_TOLERANCE = 0.9;
 
   private final Plan plan;
   private final Options options;
@@ -36,7 +33,9 @@ final class Sweep {
   private final JitWarmUp warmUp;
   private final Checker checker = new Checker();
   private final DoubleSummaryStatistics busBandwidths = new DoubleSummaryStatistics();
+  private final Progress progress;
   private long wrong;
+  private double firstCallMicros = Double.NaN;
 
   private Sweep(Plan plan, Communicator world, Communicator group, List<Report> reports) {
     this.plan = plan;
@@ -54,6 +53,7 @@ final class Sweep {
           "--minbytes is %d, but %s memory has room for buffers of only %d bytes"
               .formatted(options.minBytes, options.memoryKind, maxBytes));
     }
+    progress = new Progress("rows", plan.rows(world.size(), maxBytes));
   }
 
   /** Returns whether the run passed, which is the same on every rank. */
@@ -68,14 +68,14 @@ final class Sweep {
   }
 
   private boolean run() throws IOException {
-    List<Member> members = members();
+    List<Member> members = Member.gather(world, plan.grouping().colorOfRank());
     for (Report report : reports) {
       report.begin(members, maxBytes);
     }
     for (DataType type : plan.types()) {
       try (Arena arena = plan.memory().newArena(group)) {
         Buffers buffers = new Buffers(allocate(arena, type), allocate(arena, type));
-        for (ReduceOp op : plan.operators().stream().filter(each -> each.supports(type)).toList()) {
+        for (ReduceOp op : plan.operatorsOn(type)) {
           for (int root : plan.roots(world.size())) {
             runSeries(bytes -> new Trial(group, plan.operation(), type, op, root, bytes), buffers);
           }
@@ -83,13 +83,12 @@ final class Sweep {
       }
     }
     double mean = busBandwidths.getAverage();
-    Summary summary =
-        new Summary(wrong, mean, mean >= BANDWIDTH_TOLERANCE * plan.minBusBandwidth());
+    Summary summary = new Summary(wrong, mean, mean >= plan.minBusBandwidth(), firstCallMicros);
     for (Report report : reports) {
       report.end(summary);
     }
-    world.barrier(); // A rank that exits with a failure would have the launcher cut the reports
-    // short.
+    // A rank that exits with a failure would have the launcher cut the reports short.
+    world.barrier();
     return summary.passed();
   }
 
@@ -98,7 +97,11 @@ final class Sweep {
     // Real values in memory that is already mapped, in place of untouched zeros.
     new TestData(small.type, small.op, group.size(), 0).fill(buffers.in(), group.rank());
     buffers.out().segment().copyFrom(buffers.in().segment());
-    warmUp.compile(new Timer(options, world, small, buffers, false));
+    Timer timer = new Timer(options, world, small, buffers, false);
+    if (Double.isNaN(firstCallMicros)) {
+      firstCallMicros = timer.measureOneCall();
+    }
+    warmUp.compile(timer);
 
     for (long cycle = 0; options.cycles == 0 || cycle < options.cycles; cycle++) {
       for (var sizes = plan.sizes(maxBytes).iterator(); sizes.hasNext(); ) {
@@ -107,14 +110,25 @@ final class Sweep {
         for (Report report : reports) {
           report.add(row);
         }
+        if (world.rank() == 0) {
+          progress.advance();
+        }
       }
     }
   }
 
   private Half runHalf(Trial trial, Buffers buffers, boolean inPlace) {
     Timer timer = new Timer(options, world, trial, buffers, inPlace);
+    Map<Metric, Double> singleCalls = new EnumMap<>(Metric.class);
+    if (options.percentiles) {
+      singleCalls.put(Metric.FIRST_US, timer.measureOneCall());
+    }
     warmUp.settle(timer);
-    Half half = Half.of(trial, timer.measure(), check(trial, buffers, inPlace));
+    Timing timing = timer.measure();
+    if (options.percentiles) {
+      singleCalls.putAll(timer.measurePercentiles());
+    }
+    Half half = Half.of(trial, timing, singleCalls, check(trial, buffers, inPlace));
     busBandwidths.accept(half.busBandwidth());
     wrong += half.wrong().orElse(0);
     return half;
@@ -136,18 +150,5 @@ final class Sweep {
     return plan.memory()
         .allocate(arena, type, options.unalign + count)
         .slice(options.unalign, count);
-  }
-
-  private List<Member> members() {
-    byte[][] names =
-        world.allGatherBytes(ManagementFactory.getRuntimeMXBean().getName().getBytes(UTF_8));
-    return IntStream.range(0, world.size())
-        .mapToObj(
-            rank -> {
-              String[] pidAndHost = new String(names[rank], UTF_8).split("@", 2);
-              return new Member(
-                  rank, plan.grouping().color(rank), Long.parseLong(pidAndHost[0]), pidAndHost[1]);
-            })
-        .toList();
   }
 }

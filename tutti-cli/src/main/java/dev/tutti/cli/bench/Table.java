@@ -1,6 +1,8 @@
 package dev.tutti.cli.bench;
 
 import dev.tutti.cli.bench.Row.Half;
+import dev.tutti.cli.report.Metric;
+import dev.tutti.cli.report.Run;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.lang.management.ManagementFactory;
@@ -19,6 +21,8 @@ final class Table implements Report {
   private static final String HALF_COLUMNS = "  %7s  %6s  %6s  %6s";
   private static final String SPREAD_COLUMNS = "  %7s  %7s  %7s  %7s";
 
+  private static final String SINGLE_CALL_COLUMN = "  %7s";
+
   private final Plan plan;
   private final Options options;
   private final PrintWriter out;
@@ -33,7 +37,8 @@ final class Table implements Report {
   @Override
   public void begin(List<Member> members, long maxBytes) {
     bufferBytes = 2 * maxBytes;
-    out.println("# tutti bench, in the format of nccl-tests version 2.19.6");
+    out.println(
+        "# tutti bench, Tutti format " + Run.FORMAT_VERSION + ", after nccl-tests version 2.19.6");
     out.println("# Collective test starting: " + plan.operation().programName());
     String step =
         options.stepFactor > 1 ? options.stepFactor + "(factor)" : options.stepBytes + "(bytes)";
@@ -78,6 +83,11 @@ final class Table implements Report {
       half += SPREAD_COLUMNS.formatted("i_min", "i_max", "i_p99", "i_cv%");
       units += SPREAD_COLUMNS.formatted("(us)", "(us)", "(us)", "(%)");
       gap = SPREAD_COLUMNS.formatted("", "", "", "");
+    }
+    for (Metric metric : options.percentiles ? Metric.OF_SINGLE_CALLS : List.<Metric>of()) {
+      half += SINGLE_CALL_COLUMN.formatted(metric.heading);
+      units += SINGLE_CALL_COLUMN.formatted("(us)");
+      gap += SINGLE_CALL_COLUMN.formatted("");
     }
     String end = options.timestamps == 1 ? "  %19s".formatted("timestamp") : " ";
     out.println("#");
@@ -129,6 +139,7 @@ final class Table implements Report {
               fit(timing.percentile(99), 7),
               fit(timing.variationPercent(), 7)));
     }
+    half.singleCalls().values().forEach(micros -> out.printf(SINGLE_CALL_COLUMN, fit(micros, 7)));
   }
 
   @Override
@@ -140,6 +151,7 @@ final class Table implements Report {
         "# Avg bus bandwidth    : %s %s%n",
         plain(summary.busBandwidth()),
         plan.minBusBandwidth() > 0 ? verdict(summary.fastEnough()) : "");
+    out.println("# First call (us)      : " + plain(summary.firstCallMicros()));
     out.println("#");
     if (options.memoryReport == 1) {
       MemoryMXBean jvm = ManagementFactory.getMemoryMXBean();
@@ -167,7 +179,7 @@ final class Table implements Report {
     return new BigDecimal(value, new MathContext(6)).stripTrailingZeros().toPlainString();
   }
 
-  private static String verdict(boolean passed) {
+  static String verdict(boolean passed) {
     return passed ? "OK" : "FAILED";
   }
 }

@@ -2,7 +2,9 @@ package dev.tutti.cli.bench;
 
 import dev.tutti.Communicator;
 import dev.tutti.ReduceOp;
+import dev.tutti.cli.report.Metric;
 import java.util.Arrays;
+import java.util.Map;
 
 /** Times one trial, in place or out of place. All ranks of the job use theirs together. */
 final class Timer {
@@ -56,6 +58,36 @@ final class Timer {
         micros[0], Arrays.stream(micros).skip(1 + options.skippedRounds).boxed().toList());
   }
 
+  /** Returns the microseconds that the slowest rank takes for the next call. */
+  double measureOneCall() {
+    world.barrier();
+    return world.allReduce(timeCall(), ReduceOp.MAX) / 1e3;
+  }
+
+  /** Makes the timed calls again, since reading the clock for each would slow the mean. */
+  Map<Metric, Double> measurePercentiles() {
+    Percentiles percentiles = new Percentiles();
+    world.barrier();
+    for (long left = (long) options.rounds * options.callsPerRound; left > 0; left--) {
+      percentiles.record(timeCall());
+      if (options.blocking == BARRIER_AFTER_CALL || options.blocking == BARRIER_AFTER_ROUND) {
+        world.barrier();
+      }
+    }
+    return percentiles.combine(world);
+  }
+
+  private long timeCall() {
+    long start = System.nanoTime();
+    call();
+    return System.nanoTime() - start;
+  }
+
+  private void call() {
+    trial.call(slices[nextSlice]);
+    nextSlice = nextSlice + 1 == slices.length ? 0 : nextSlice + 1;
+  }
+
   /** Returns the nanoseconds that this rank took for some rounds. */
   long run(int rounds) {
     long start = System.nanoTime();
@@ -71,8 +103,7 @@ final class Timer {
    */
   private long round() {
     for (int call = 0; call < options.callsPerRound; call++) {
-      trial.call(slices[nextSlice]);
-      nextSlice = nextSlice + 1 == slices.length ? 0 : nextSlice + 1;
+      call();
       if (options.blocking == BARRIER_AFTER_CALL) {
         world.barrier();
       }

@@ -120,7 +120,7 @@ class SweepTest {
               call.run();
             });
     String flags = "all_reduce -b 8 -e 8 -n 5 -m 3 -w 2 -c 1";
-    int planned = 2 * 2 * ((5 + 2) * 3 + 1);
+    int planned = 2 * (1 + 2 * ((5 + 2) * 3 + 1)); // The first call, and then both halves.
 
     run(2, flags, Map.of(), counting);
     assertThat(calls.getAndSet(0)).isEqualTo(planned);
@@ -149,7 +149,7 @@ class SweepTest {
         comm -> {
           Trial trial = new Trial(comm, operation, DataType.FLOAT32, ReduceOp.SUM, 0, 1000);
           Row.Half inOneNanosecond =
-              Row.Half.of(trial, new Timing(0.001, List.of()), OptionalLong.empty());
+              Row.Half.of(trial, new Timing(0.001, List.of()), Map.of(), OptionalLong.empty());
 
           assertThat(trial.bytes()).isEqualTo(size);
           assertThat(trial.count).isEqualTo(count);
