@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * The text of a {@link Tuning}. Case, spaces and comments mean nothing.
+ * The text of a {@link Tuning}. Case, spaces, quotes and comments mean nothing.
  *
  * <pre>
  * format = 1
@@ -65,7 +65,7 @@ public final class TuningFile {
     List<String> lines = text.toLowerCase(Locale.ROOT).lines().toList();
     for (int index = 0; index < lines.size(); index++) {
       try {
-        String line = lines.get(index).replaceAll("(?s)#.*|[\\h\\s\\uFEFF]", "");
+        String line = lines.get(index).replaceAll("(?s)#.*|[\\h\\s\\uFEFF\"']", "");
         for (Assignment assignment : Assignment.parseAll(line, "hop = 14000")) {
           file.add(assignment);
         }

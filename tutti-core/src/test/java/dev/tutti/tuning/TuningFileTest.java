@@ -49,7 +49,7 @@ class TuningFileTest {
         String.join(
             "\r\n",
             "# mine",
-            "FORMAT=1",
+            "FORMAT=\"1\"",
             "\twire\u00a0= 80.0 # was 90, then 85",
             "Hop=14000.5\rGroup = 4 Ranks on 1 Hosts",
             "allReduce: 0 - 4K = Flat; all_reduce:4097-=ring",
