@@ -49,6 +49,9 @@ public interface Communicator extends AutoCloseable {
   /** Returns the number of the group's ranks on this host. */
   int localSize();
 
+  /** Returns where a rank is, and how this one reaches it. The call is local. */
+  Peer peer(int rank);
+
   /**
    * Returns an arena whose memory this host's ranks reach with no copy. The call is local. The
    * memory is zeroed, usable from any thread, and lives until the arena is closed, even beyond this

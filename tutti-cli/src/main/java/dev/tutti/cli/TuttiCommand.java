@@ -3,6 +3,7 @@ package dev.tutti.cli;
 import dev.tutti.TuttiException;
 import dev.tutti.cli.bench.BenchCommand;
 import dev.tutti.cli.report.ReportCommand;
+import dev.tutti.cli.doctor.DoctorCommand;
 import dev.tutti.cli.run.ClasspathCommand;
 import dev.tutti.cli.run.DumpCommand;
 import dev.tutti.cli.run.JavaCommand;
@@ -30,6 +31,7 @@ import picocli.CommandLine.ParseResult;
       DumpCommand.class,
       JavaCommand.class,
       ClasspathCommand.class,
+      DoctorCommand.class,
       BenchCommand.class,
       TraceCommand.class,
       ReportCommand.class,

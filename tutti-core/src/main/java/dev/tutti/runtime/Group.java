@@ -1,4 +1,5 @@
 package dev.tutti.runtime;
+import dev.tutti.Peer;
 
 import dev.tutti.Communicator;
 import dev.tutti.TuttiException;
@@ -155,6 +156,17 @@ final class Group {
 
   String name(int member) {
     return roster.name(member);
+  }
+
+  Peer peer(int peer) {
+    Member member = placement.member(peer);
+    boolean near = placement.isNeighbour(peer);
+    return new Peer(
+        member.host(),
+        job.locality().leaderOf(placement.inJob(peer)),
+        member.pid(),
+        (near ? Settings.Transport.SHM : job.settings().betweenHosts()).toString(),
+        near ? "" : job.node().addressOf(placement.inJob(peer)));
   }
 
   int[] parentRanks() {

@@ -1,4 +1,5 @@
 package dev.tutti.runtime;
+import dev.tutti.Peer;
 
 import dev.tutti.AsyncCalls;
 import dev.tutti.Batch;
@@ -55,6 +56,14 @@ final class GroupView implements Communicator {
   @Override
   public int localSize() {
     return group.localRanks.size();
+  }
+
+  @Override
+  public Peer peer(int rank) {
+    if (rank < 0 || rank >= size()) {
+      throw new IllegalArgumentException("rank is %d, but must be from 0 to %d".formatted(rank, size() - 1));
+    }
+    return group.peer(rank);
   }
 
   @Override
@@ -276,6 +285,9 @@ final class GroupView implements Communicator {
 
   @Override
   public String flightRecord() {
+    if (group.engine.isClosed()) {
+      throw new IllegalStateException("flightRecord on rank " + rank() + ": the communicator is closed");
+    }
     return group.watchdog.flightRecord();
   }
 

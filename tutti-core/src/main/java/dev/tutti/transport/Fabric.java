@@ -4,6 +4,9 @@ import java.util.function.IntConsumer;
 
 /** A network that carries channels' frames in place of TCP, and moves only while it is polled. */
 public interface Fabric extends AutoCloseable {
+  /** Names the library and the hardware in use, for people. */
+  String description();
+
   /** Returns the same bypass each time. */
   Bypass to(int peer);
 

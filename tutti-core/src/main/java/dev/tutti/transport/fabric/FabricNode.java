@@ -63,6 +63,11 @@ public final class FabricNode implements Fabric {
   }
 
   @Override
+  public String description() {
+    return rails[0].endpoint.description() + (rails.length == 1 ? "" : ", " + rails.length + " rails");
+  }
+
+  @Override
   public synchronized Route to(int peer) {
     Route route = routes[peer];
     if (route == null) {

@@ -150,7 +150,7 @@ final class Route implements Bypass {
 
   void fail(String reason) {
     if (failure == null) {
-      failure = node.rails[0].endpoint.description() + " failed: " + reason;
+      failure = node.description() + " failed: " + reason;
       node.announce(this);
     }
   }

@@ -183,11 +183,8 @@ final class Connector {
             && peer != identity.rank()
             && purpose >= INSISTING
             && purpose < streams;
-    boolean kept = !closed && known && answer(links.apply(peer), purpose, wire);
-    try (Wire _ = kept ? null : wire) {
-      // One that is not kept is closed.
-    } catch (IOException alreadyBroken) {
-      // There is nothing further to do with it.
+    if (closed || !known || !answer(links.apply(peer), purpose, wire)) {
+      wire.drop();
     }
   }
 

@@ -80,6 +80,11 @@ final class Link {
     return streams[0].wire() != null;
   }
 
+  synchronized String remoteAddress() {
+    Wire wire = streams[0].wire();
+    return wire == null ? "" : wire.socket().socket().getInetAddress().getHostAddress();
+  }
+
   /** Sends a frame now if it can, and returns whether nothing is left waiting. */
   synchronized boolean send(Frame frame) {
     if (detour != null && writable) {

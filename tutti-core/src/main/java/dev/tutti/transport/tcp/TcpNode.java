@@ -124,6 +124,13 @@ public final class TcpNode {
     }
   }
 
+  /** Returns, for people, where a peer's connection leads. It is empty until there is one. */
+  public String addressOf(int peer) {
+    Link link = links.get(peer);
+    String address = link == null ? "" : link.remoteAddress();
+    return fabric == null || address.isEmpty() ? address : address + ", " + fabric.description();
+  }
+
   /** Returns the longest message that suits a group of some size. */
   public int slotBytesFor(int ranks) {
     int most = fabric == null ? Frame.MAX_PAYLOAD_BYTES : fabric.maxPayloadBytes();

@@ -1,0 +1,39 @@
+package dev.tutti.cli.doctor;
+import dev.tutti.config.Variables;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import java.util.List;
+
+import dev.tutti.cli.TuttiCommand;
+import dev.tutti.cli.run.Launcher;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+
+/** {@code tutti doctor}. */
+@Command(name = "doctor", description = "Check that a job would run here, and how well.")
+public final class DoctorCommand implements Callable<Integer> {
+  @Option(
+      names = "--ranks",
+      paramLabel = "N",
+      description = "Start N ranks on this host. Without it, join the surrounding job.")
+  @Nullable Integer ranks;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  DoctorCommand() {}
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    if (ranks != null) {
+      String classPath = System.getProperty("java.class.path");
+      return new Launcher(ranks).run(List.of("-cp", classPath, TuttiCommand.class.getName(), "doctor"));
+    }
+    return new Examination(new Variables(System.getenv())).run() ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+}

@@ -1,0 +1,64 @@
+package dev.tutti.cli.doctor;
+import java.util.StringJoiner;
+import java.util.BitSet;
+
+/** The findings, as they are printed: facts under headings, and then problems with their cures. */
+final class Sheet {
+  private final StringBuilder facts = new StringBuilder();
+  private final StringBuilder problems = new StringBuilder();
+  private boolean fatal;
+
+  void heading(String text) {
+    facts.append(text).append('\n');
+  }
+
+  void fact(String name, Object value) {
+    facts.append("  %-15s %s\n".formatted(name, value));
+  }
+
+  /** Notes what would slow a job down, or stop only some. */
+  void warning(String problem, String cure) {
+    problems.append("WARNING: %s\n  Cure: %s\n".formatted(problem, cure));
+  }
+
+  /** Notes what would stop any job. */
+  void error(String problem, String cure) {
+    fatal = true;
+    problems.append("ERROR: %s\n  Cure: %s\n".formatted(problem, cure));
+  }
+
+  boolean isFatal() {
+    return fatal;
+  }
+
+  void add(String moreFacts, String moreProblems) {
+    facts.append(moreFacts);
+    problems.append(moreProblems);
+  }
+
+  String facts() {
+    return facts.toString();
+  }
+
+  String problems() {
+    return problems.toString();
+  }
+
+  /** Writes numbers as in {@code 0-3,8}. */
+  static String ranges(BitSet numbers) {
+    StringJoiner text = new StringJoiner(",");
+    for (int first = numbers.nextSetBit(0); first >= 0; ) {
+      int end = numbers.nextClearBit(first);
+      text.add(end == first + 1 ? Integer.toString(first) : first + "-" + (end - 1));
+      first = numbers.nextSetBit(end);
+    }
+    return text.toString();
+  }
+
+  @Override
+  public String toString() {
+    String verdict =
+        fatal ? "A job would fail." : problems.isEmpty() ? "No problem found." : "A job would run.";
+    return facts + "\n" + problems + verdict + "\n";
+  }
+}
