@@ -1,7 +1,7 @@
 package dev.tutti.runtime;
-import dev.tutti.Peer;
 
 import dev.tutti.Communicator;
+import dev.tutti.Peer;
 import dev.tutti.TuttiException;
 import dev.tutti.control.Board;
 import dev.tutti.control.Watchdog;

@@ -1,11 +1,11 @@
 package dev.tutti.runtime;
-import dev.tutti.Peer;
 
 import dev.tutti.AsyncCalls;
 import dev.tutti.Batch;
 import dev.tutti.Collective;
 import dev.tutti.Communicator;
 import dev.tutti.Estimate;
+import dev.tutti.Peer;
 import dev.tutti.PreparedCalls;
 import dev.tutti.ReduceOp;
 import dev.tutti.Span;
@@ -61,7 +61,8 @@ final class GroupView implements Communicator {
   @Override
   public Peer peer(int rank) {
     if (rank < 0 || rank >= size()) {
-      throw new IllegalArgumentException("rank is %d, but must be from 0 to %d".formatted(rank, size() - 1));
+      throw new IllegalArgumentException(
+          "rank is %d, but must be from 0 to %d".formatted(rank, size() - 1));
     }
     return group.peer(rank);
   }
@@ -286,7 +287,8 @@ final class GroupView implements Communicator {
   @Override
   public String flightRecord() {
     if (group.engine.isClosed()) {
-      throw new IllegalStateException("flightRecord on rank " + rank() + ": the communicator is closed");
+      throw new IllegalStateException(
+          "flightRecord on rank " + rank() + ": the communicator is closed");
     }
     return group.watchdog.flightRecord();
   }

@@ -1,12 +1,12 @@
 package dev.tutti.cli.doctor;
-import dev.tutti.config.Variables;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
 
 import dev.tutti.cli.TuttiCommand;
 import dev.tutti.cli.run.Launcher;
+import dev.tutti.config.Variables;
+import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
@@ -32,7 +32,8 @@ public final class DoctorCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     if (ranks != null) {
       String classPath = System.getProperty("java.class.path");
-      return new Launcher(ranks).run(List.of("-cp", classPath, TuttiCommand.class.getName(), "doctor"));
+      return new Launcher(ranks)
+          .run(List.of("-cp", classPath, TuttiCommand.class.getName(), "doctor"));
     }
     return new Examination(new Variables(System.getenv())).run() ? ExitCode.OK : ExitCode.SOFTWARE;
   }

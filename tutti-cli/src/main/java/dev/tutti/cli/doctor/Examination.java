@@ -1,30 +1,42 @@
 package dev.tutti.cli.doctor;
-import dev.tutti.Peer;
-import dev.tutti.Tutti;
-import java.util.stream.LongStream;
-import java.util.BitSet;
-import dev.tutti.config.Variables;
-import dev.tutti.Span;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tutti.Communicator;
+import dev.tutti.Peer;
+import dev.tutti.ReduceOp;
+import dev.tutti.Span;
+import dev.tutti.Tutti;
+import dev.tutti.TuttiException;
+import dev.tutti.bootstrap.Launch;
+import dev.tutti.config.Variables;
+import dev.tutti.os.Host;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
-import dev.tutti.ReduceOp;
-import java.time.Duration;
-import dev.tutti.os.Host;
-import dev.tutti.TuttiException;
-
-import dev.tutti.bootstrap.Launch;
+import java.util.stream.LongStream;
 
 /** One rank's part in a check-up. Rank 0 prints it, as does any rank that cannot take part. */
 final class Examination {
   /** Settings that are shown. They are listed, so that no secret can ever be among them. */
   private static final List<String> SHOWN =
       List.of(
-          "TUTTI_TRANSPORTS", "TUTTI_TIMEOUT", "TUTTI_STREAMS", "TUTTI_INTERFACE", "TUTTI_ADDRESS",
-          "TUTTI_PORTS", "TUTTI_TLS", "TUTTI_NATIVE", "TUTTI_SIMULATED_HOSTS", "TUTTI_TUNING",
-          "TUTTI_TRACE", "FI_PROVIDER", "UCX_TLS", "UCX_NET_DEVICES");
+          "TUTTI_TRANSPORTS",
+          "TUTTI_TIMEOUT",
+          "TUTTI_STREAMS",
+          "TUTTI_INTERFACE",
+          "TUTTI_ADDRESS",
+          "TUTTI_PORTS",
+          "TUTTI_TLS",
+          "TUTTI_NATIVE",
+          "TUTTI_SIMULATED_HOSTS",
+          "TUTTI_TUNING",
+          "TUTTI_TRACE",
+          "FI_PROVIDER",
+          "UCX_TLS",
+          "UCX_NET_DEVICES");
 
   /** Nobody wants to wait a job's ten minutes to hear that a rank is missing. */
   private static final Duration PATIENCE = Duration.ofSeconds(60);
@@ -43,19 +55,26 @@ final class Examination {
   boolean run() throws IOException {
     boolean speaks = true;
     sheet.heading("Job");
-    SHOWN.stream().filter(variables::has).forEach(name -> sheet.fact("setting", name + "=" + variables.get(name).orElseThrow()));
+    SHOWN.stream()
+        .filter(variables::has)
+        .forEach(name -> sheet.fact("setting", name + "=" + variables.get(name).orElseThrow()));
     try {
       Launch launch = Launch.detect(variables);
-      sheet.fact("launcher", launch.launcher() + (launch.evidence().isEmpty() ? "" : ", from " + launch.evidence()));
+      sheet.fact(
+          "launcher",
+          launch.launcher() + (launch.evidence().isEmpty() ? "" : ", from " + launch.evidence()));
       Tutti.Builder job = Tutti.builder();
-      try (Communicator comm = (variables.has("TUTTI_TIMEOUT") ? job : job.timeout(PATIENCE)).connect()) {
+      try (Communicator comm =
+          (variables.has("TUTTI_TIMEOUT") ? job : job.timeout(PATIENCE)).connect()) {
         examine(comm);
         speaks = comm.rank() == 0;
       }
     } catch (IllegalArgumentException e) {
       fail(e, "Correct the variable that the message names.");
     } catch (TuttiException e) {
-      fail(e, "Do as the message says; docs/failures.md explains each kind. If ranks are missing, start them all, with the same settings.");
+      fail(
+          e,
+          "Do as the message says; docs/failures.md explains each kind. If ranks are missing, start them all, with the same settings.");
     }
     if (speaks) {
       System.out.print(sheet);
@@ -87,9 +106,13 @@ final class Examination {
     long ranks = comm.size();
     long wrong = 0;
     for (int count : CHECKED_COUNTS) {
-      long[] values = LongStream.range(0, count).map(index -> index * (comm.rank() + 1) + 1).toArray();
+      long[] values =
+          LongStream.range(0, count).map(index -> index * (comm.rank() + 1) + 1).toArray();
       comm.allReduce(values, ReduceOp.SUM);
-      wrong += IntStream.range(0, count).filter(index -> values[index] != index * ranks * (ranks + 1) / 2 + ranks).count();
+      wrong +=
+          IntStream.range(0, count)
+              .filter(index -> values[index] != index * ranks * (ranks + 1) / 2 + ranks)
+              .count();
     }
     return wrong;
   }
@@ -109,13 +132,17 @@ final class Examination {
 
   /** Each host's first rank describes it, and rank 0 adds how it reaches that host's ranks. */
   private void describeHosts(Communicator comm) throws IOException {
-    int[] leaders = IntStream.range(0, comm.size()).map(rank -> comm.peer(rank).hostNumber()).toArray();
+    int[] leaders =
+        IntStream.range(0, comm.size()).map(rank -> comm.peer(rank).hostNumber()).toArray();
     byte[][] cores = comm.allGatherBytes(Host.cores().toByteArray());
     Sheet own = new Sheet();
     if (comm.localRank() == 0) {
       HostCheck check = new HostCheck(own, comm.peer(comm.rank()).host());
       check.run();
-      check.placement(ranksLedBy(comm.rank(), leaders).stream().mapToObj(rank -> BitSet.valueOf(cores[rank])).toList());
+      check.placement(
+          ranksLedBy(comm.rank(), leaders).stream()
+              .mapToObj(rank -> BitSet.valueOf(cores[rank]))
+              .toList());
     }
     byte[][] facts = comm.allGatherBytes(own.facts().getBytes(UTF_8));
     byte[][] problems = comm.allGatherBytes(own.problems().getBytes(UTF_8));
@@ -124,21 +151,34 @@ final class Examination {
     }
     for (int leader : IntStream.of(leaders).distinct().toArray()) {
       BitSet ranks = ranksLedBy(leader, leaders);
-      sheet.heading("Host %s, rank%s %s".formatted(comm.peer(leader).host(), ranks.cardinality() == 1 ? "" : "s", Sheet.ranges(ranks)));
+      sheet.heading(
+          "Host %s, rank%s %s"
+              .formatted(
+                  comm.peer(leader).host(),
+                  ranks.cardinality() == 1 ? "" : "s",
+                  Sheet.ranges(ranks)));
       sheet.add(new String(facts[leader], UTF_8), new String(problems[leader], UTF_8));
-      ranks.stream().forEach(rank -> sheet.fact("rank " + rank, describe(comm, rank, BitSet.valueOf(cores[rank]))));
+      ranks.stream()
+          .forEach(
+              rank ->
+                  sheet.fact("rank " + rank, describe(comm, rank, BitSet.valueOf(cores[rank]))));
     }
   }
 
   private static BitSet ranksLedBy(int leader, int[] leaders) {
     BitSet ranks = new BitSet();
-    IntStream.range(leader, leaders.length).filter(rank -> leaders[rank] == leader).forEach(ranks::set);
+    IntStream.range(leader, leaders.length)
+        .filter(rank -> leaders[rank] == leader)
+        .forEach(ranks::set);
     return ranks;
   }
 
   private static String describe(Communicator comm, int rank, BitSet cores) {
     Peer peer = comm.peer(rank);
-    String path = ", reached from rank 0 by " + peer.transport() + (peer.address().isEmpty() ? "" : " at " + peer.address());
+    String path =
+        ", reached from rank 0 by "
+            + peer.transport()
+            + (peer.address().isEmpty() ? "" : " at " + peer.address());
     return "pid %d, CPUs %s%s".formatted(peer.pid(), Sheet.ranges(cores), rank == 0 ? "" : path);
   }
 }

@@ -1,13 +1,13 @@
 package dev.tutti.cli.doctor;
-import java.util.BitSet;
-import dev.tutti.os.Linux;
-import dev.tutti.os.Host;
-import java.nio.file.Files;
-import dev.tutti.kernel.Kernels;
-import java.nio.file.Path;
-import java.io.IOException;
-import java.util.List;
 
+import dev.tutti.kernel.Kernels;
+import dev.tutti.os.Host;
+import dev.tutti.os.Linux;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.List;
 import jdk.incubator.vector.VectorShape;
 
 /** What one process can find out about its host. */
@@ -18,7 +18,7 @@ final class HostCheck {
   private static final long SHARED_BYTES_A_RANK = 2 << 20;
 
   private final Sheet sheet;
-  
+
   private final String host;
 
   HostCheck(Sheet sheet, String host) {
@@ -27,21 +27,37 @@ final class HostCheck {
   }
 
   void run() throws IOException {
-    sheet.fact("Java", Runtime.version() + " on " + System.getProperty("os.name") + " " + System.getProperty("os.arch"));
+    sheet.fact(
+        "Java",
+        Runtime.version()
+            + " on "
+            + System.getProperty("os.name")
+            + " "
+            + System.getProperty("os.arch"));
     if (Kernels.BEST.usesVectors()) {
       sheet.fact("vectors", VectorShape.preferredShape().vectorBitSize() + " bits");
     } else {
       sheet.fact("vectors", "none");
-      sheet.warning("Reductions on " + host + " are scalar.", "Start Java with --add-modules jdk.incubator.vector.");
+      sheet.warning(
+          "Reductions on " + host + " are scalar.",
+          "Start Java with --add-modules jdk.incubator.vector.");
     }
-    if (!Linux.available() ) {
+    if (!Linux.available()) {
       sheet.warning(
           "Without Linux's calls, " + host + " copies long messages twice and its idle ranks poll.",
           "Run on Linux with --enable-native-access=ALL-UNNAMED.");
     }
-    sheet.fact("shared memory", Files.isDirectory(SHARED_MEMORY) ? (sharedRoom() >> 20) + " MiB free in /dev/shm" : "no /dev/shm");
+    sheet.fact(
+        "shared memory",
+        Files.isDirectory(SHARED_MEMORY)
+            ? (sharedRoom() >> 20) + " MiB free in /dev/shm"
+            : "no /dev/shm");
     int quota = Host.quota();
-    sheet.fact("CPU quota", quota == Integer.MAX_VALUE ? "none" : quota + " of " + Host.cores().cardinality() + " CPUs");
+    sheet.fact(
+        "CPU quota",
+        quota == Integer.MAX_VALUE
+            ? "none"
+            : quota + " of " + Host.cores().cardinality() + " CPUs");
     Libraries.describe(sheet);
   }
 
@@ -55,19 +71,24 @@ final class HostCheck {
     BitSet all = new BitSet();
     coresOfRanks.forEach(all::or);
     boolean pinned = coresOfRanks.stream().anyMatch(cores -> !cores.equals(all));
-    sheet.fact("pinning", pinned ? "ranks have CPUs of their own" : "every rank may use CPUs " + Sheet.ranges(all));
+    sheet.fact(
+        "pinning",
+        pinned ? "ranks have CPUs of their own" : "every rank may use CPUs " + Sheet.ranges(all));
     if (ranks > all.cardinality()) {
       sheet.warning(
-          "%d ranks on %s share %d CPUs, so each call waits for its turn.".formatted(ranks, host, all.cardinality()),
+          "%d ranks on %s share %d CPUs, so each call waits for its turn."
+              .formatted(ranks, host, all.cardinality()),
           "Start fewer ranks on each host, or give them more CPUs (mpirun --bind-to none, srun --cpus-per-task).");
     } else if (ranks > Host.quota()) {
       sheet.warning(
-          "%d ranks on %s have a quota of %d CPUs, so the kernel will pause them.".formatted(ranks, host, Host.quota()),
+          "%d ranks on %s have a quota of %d CPUs, so the kernel will pause them."
+              .formatted(ranks, host, Host.quota()),
           "Raise the container's CPU limit to one for each rank.");
     }
     if (Files.isDirectory(SHARED_MEMORY) && sharedRoom() < ranks * SHARED_BYTES_A_RANK) {
       sheet.warning(
-          "/dev/shm on %s is nearly full. Tutti needs it where ranks cannot see each other's processes, and so do libfabric and UCX.".formatted(host),
+          "/dev/shm on %s is nearly full. Tutti needs it where ranks cannot see each other's processes, and so do libfabric and UCX."
+              .formatted(host),
           "Enlarge it (docker run --shm-size, or an emptyDir with medium Memory).");
     }
   }

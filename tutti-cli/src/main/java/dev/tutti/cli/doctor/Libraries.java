@@ -1,12 +1,13 @@
 package dev.tutti.cli.doctor;
+
 import dev.tutti.fabric.FabricLibrary;
-import dev.tutti.ffi.CMemory;
 import dev.tutti.ffi.CLibrary;
+import dev.tutti.ffi.CMemory;
 import dev.tutti.os.Linux;
-import java.util.Map;
-import java.util.function.IntFunction;
 import java.io.IOException;
 import java.lang.foreign.Arena;
+import java.util.Map;
+import java.util.function.IntFunction;
 
 /** The versions of the native libraries that this host has. None of them is needed. */
 final class Libraries {
@@ -20,8 +21,16 @@ final class Libraries {
     }
     sheet.fact("libfabric", fabric("ofi"));
     sheet.fact("UCX", fabric("ucx"));
-    sheet.fact("CUDA driver", version("libcuda.so.1", "cuDriverGetVersion", code -> code / 1000 + "." + code % 1000 / 10));
-    sheet.fact("NCCL", version("libnccl.so.2", "ncclGetVersion", code -> code / 10_000 + "." + code % 10_000 / 100 + "." + code % 100));
+    sheet.fact(
+        "CUDA driver",
+        version(
+            "libcuda.so.1", "cuDriverGetVersion", code -> code / 1000 + "." + code % 1000 / 10));
+    sheet.fact(
+        "NCCL",
+        version(
+            "libnccl.so.2",
+            "ncclGetVersion",
+            code -> code / 10_000 + "." + code % 10_000 / 100 + "." + code % 100));
   }
 
   private static String fabric(String name) {

@@ -1,6 +1,7 @@
 package dev.tutti.cli.doctor;
-import java.util.StringJoiner;
+
 import java.util.BitSet;
+import java.util.StringJoiner;
 
 /** The findings, as they are printed: facts under headings, and then problems with their cures. */
 final class Sheet {

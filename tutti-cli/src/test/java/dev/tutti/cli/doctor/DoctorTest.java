@@ -1,19 +1,20 @@
 package dev.tutti.cli.doctor;
-import dev.tutti.Prerequisites;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.tutti.ffi.CCompiler;
-import org.junit.jupiter.api.Test;
-import java.nio.file.Path;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tutti.Prerequisites;
 import dev.tutti.cli.Shell;
 import dev.tutti.cli.Shell.Result;
+import dev.tutti.ffi.CCompiler;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @EnabledOnOs(OS.LINUX)
 class DoctorTest {
@@ -44,7 +45,8 @@ class DoctorTest {
   @Test
   void itShowsEachPeersPathOnceAndNoSecret() throws Exception {
     Result result =
-        run("TUTTI_SECRET=hunter22 TUTTI_TLS_PASSWORD=hunter22 OTHER=hunter22 TUTTI_SIMULATED_HOSTS=2 taskset -c 0 tutti doctor --ranks 3");
+        run(
+            "TUTTI_SECRET=hunter22 TUTTI_TLS_PASSWORD=hunter22 OTHER=hunter22 TUTTI_SIMULATED_HOSTS=2 taskset -c 0 tutti doctor --ranks 3");
 
     assertThat(result.status()).as("%s", result).isZero();
     assertThat(result.out())
@@ -72,7 +74,9 @@ class DoctorTest {
     Result result = run(command);
 
     assertThat(result.status()).as("%s", result).isEqualTo(1);
-    assertThat(result.out()).containsPattern("ERROR: .*" + named + ".*\n  Cure: ").contains("vectors", "A job would fail.");
+    assertThat(result.out())
+        .containsPattern("ERROR: .*" + named + ".*\n  Cure: ")
+        .contains("vectors", "A job would fail.");
     assertThat(result.err()).doesNotContain("\tat ");
   }
 
@@ -97,7 +101,10 @@ class DoctorTest {
   void nvidiasVersionCodesAreSpelledOut() throws Exception {
     CCompiler.run(
         "int cuDriverGetVersion(int *v) { *v = 12080; return 0; } int ncclGetVersion(int *v) { *v = 22707; return 0; }",
-        "-shared", "-fPIC", "-o", directory.resolve("libcuda.so.1").toString());
+        "-shared",
+        "-fPIC",
+        "-o",
+        directory.resolve("libcuda.so.1").toString());
 
     assertThat(run("cp libcuda.so.1 libnccl.so.2; LD_LIBRARY_PATH=$PWD tutti doctor").out())
         .containsPattern("CUDA driver +12.8\n")

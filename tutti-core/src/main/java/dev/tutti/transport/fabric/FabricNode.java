@@ -64,7 +64,8 @@ public final class FabricNode implements Fabric {
 
   @Override
   public String description() {
-    return rails[0].endpoint.description() + (rails.length == 1 ? "" : ", " + rails.length + " rails");
+    return rails[0].endpoint.description()
+        + (rails.length == 1 ? "" : ", " + rails.length + " rails");
   }
 
   @Override
