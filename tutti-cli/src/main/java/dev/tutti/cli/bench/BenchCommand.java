@@ -4,6 +4,7 @@ import dev.tutti.Communicator;
 import dev.tutti.Tutti;
 import dev.tutti.cli.TuttiCommand;
 import dev.tutti.cli.run.Launcher;
+import dev.tutti.cli.transfer.TransferBench;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -52,6 +53,9 @@ public final class BenchCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    if (arguments.indexOf("transfer") == 0) {
+      return TransferBench.run(arguments, new Size());
+    }
     Options options = new Options();
     ParseResult parsed = options.parse(arguments);
     if (CommandLine.printHelpIfRequested(parsed)) {
