@@ -40,6 +40,7 @@ final class Meeting implements Tutti.AllGather {
     Map<String, String> variables = settings.overEnvironment();
     int rank = context.partitionId();
     int size = context.numPartitions();
+    Rehearsal.startOnce(variables);
     if (rank > 0) {
       URI place = URI.create(context.allGather("")[0]);
       try (Store store = reach(place, settings, rank)) {

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class DataFile {
   private static final int MAX_CLASSES = 10_000;
   private static final int LINES_LOOKED_AT = 20;
-  private static final Pattern NO_DATA = Pattern.compile("[\\s,;|]*|\\s*#.*");
+  private static final Pattern NO_DATA = Pattern.compile("[\\s,;|]*|#(\\s.*)?");
   private static final Pattern LIBSVM_START =
       Pattern.compile("\\s*[-+.\\d]+\\s+\\d+:[-+.\\deE]+(\\s|$)");
 
@@ -53,8 +53,7 @@ final class DataFile {
       throw new IllegalArgumentException(path + " is binary or UTF-16; save it as UTF-8 text");
     }
     boolean libsvm = head.stream().anyMatch(line -> LIBSVM_START.matcher(line).lookingAt());
-    return numberClasses(
-        libsvm ? readLibsvm(spark, path) : readCsv(lines, head.getLast(), labelColumn));
+    return numberClasses(libsvm ? readLibsvm(spark, path) : readCsv(lines, head, labelColumn));
   }
 
   private static JavaRDD<Labelled> readLibsvm(SparkSession spark, String path) {
@@ -67,9 +66,13 @@ final class DataFile {
   }
 
   private static JavaRDD<Labelled> readCsv(
-      Dataset<String> lines, String someLine, @Nullable String labelColumn) {
-    // The first of these wins even beside commas, which are then decimal ones or in words.
-    String separator = Stream.of("\t", ";", "|").filter(someLine::contains).findFirst().orElse(",");
+      Dataset<String> lines, List<String> head, @Nullable String labelColumn) {
+    // One that is in every line wins even beside commas, which are then decimal ones or in words.
+    String separator =
+        Stream.of("\t", ";", "|")
+            .filter(each -> head.stream().allMatch(line -> line.contains(each)))
+            .findFirst()
+            .orElse(",");
     var reader = lines.sparkSession().read().option("sep", separator);
     List<List<String>> top = reader.csv(lines).takeAsList(2).stream().map(DataFile::cells).toList();
     List<String> first = top.getFirst();

@@ -67,6 +67,7 @@ class SoftmaxRegressionTest {
         "1.5,2,1\n0,-3,0\n",
         "\uFEFF1.5;2;1.0\r\n;;\r\n\r\n0; -3 ;0\r\n",
         "x\ty\tkind\n1.5\t2\t\"Dog, big\"\n0\t-3\tcat",
+        "1.5,2,dog\n0,-3,cat;small",
         "0,1,target\n1.5,2,1\n0,-3,0\n",
         "# LIBSVM\n+1 1:1.5 2:2\n\n-1 2:-3\n"
       })
@@ -87,7 +88,7 @@ class SoftmaxRegressionTest {
       textBlock =
           """
           1,5;2;1/0;3;0        | '1,5' is not a number
-          1,2,1/NaN,3,0        | 'NaN' is not a number
+          1,2,1/#N/A,3,0       | '#N/A' is not a number
           1,2,0.5/2,3,0        | '0.5' is neither a whole number
           1,2,1/1,2,3,0        | 1,2,3,0
           Results/1,2,1/2,3,0  | Remove any title
