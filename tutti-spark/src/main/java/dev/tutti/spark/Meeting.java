@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.spark.BarrierTaskContext;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskKilledException;
 
 /**
  * Brings the tasks of a barrier stage together.
@@ -42,16 +43,25 @@ final class Meeting implements Tutti.AllGather {
     int size = context.numPartitions();
     Rehearsal.startOnce(variables);
     if (rank > 0) {
-      URI place = URI.create(context.allGather("")[0]);
+      URI place = URI.create(rankZeros(context, ""));
       try (Store store = reach(place, settings, rank)) {
         return new Meeting(store, rank, size).join(variables);
       }
     }
     try (Store store =
         Store.host(anyPortHere(settings), variables).withTimeout(settings.meetingTimeout())) {
-      context.allGather(store.uri().orElseThrow().toString());
+      rankZeros(context, store.uri().orElseThrow().toString());
       return new Meeting(store, rank, size).joinAsHost(variables);
     }
+  }
+
+  /** Returns rank 0's text. Spark's all-gather can swallow the interrupt of a task that is killed. */
+  private static String rankZeros(BarrierTaskContext context, String own) {
+    String first = context.allGather(own)[0];
+    if (context.isInterrupted()) {
+      throw new TaskKilledException();
+    }
+    return first;
   }
 
   /** Names this executor as Spark's other executors know it. */
