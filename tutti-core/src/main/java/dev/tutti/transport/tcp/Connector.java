@@ -44,6 +44,7 @@ final class Connector {
   private final Map<Integer, Thread> dialers = new ConcurrentHashMap<>();
   private final Set<Integer> insistingOn = ConcurrentHashMap.newKeySet();
   private volatile IntFunction<List<InetSocketAddress>> addresses = _ -> List.of();
+  private volatile boolean leaving;
   private volatile boolean closed;
 
   Connector(Identity identity, int ranks, int streams, IntFunction<Link> links) throws IOException {
@@ -191,6 +192,9 @@ final class Connector {
   /** The verdict is written under the link's lock, so that it comes before any frame. */
   private boolean answer(Link link, int purpose, Wire wire) {
     synchronized (link) {
+      if (leaving && !link.isWanted()) {
+        return false;
+      }
       boolean ownComesFirst =
           identity.rank() < link.peer
               ? dialers.containsKey(link.peer)
@@ -216,6 +220,11 @@ final class Connector {
     if (identity.loopbackOnly() && identity.nativeCalls()) {
       Pacing.turnOff(wire.socket());
     }
+  }
+
+  /** Hangs up on new peers. They would get no goodbye, and take this rank's end for a crash. */
+  void refuseNewPeers() {
+    leaving = true;
   }
 
   void close() {

@@ -85,11 +85,26 @@ final class Link {
     return wire == null ? "" : wire.socket().socket().getInetAddress().getHostAddress();
   }
 
+  /**
+   * Returns whether it takes frames yet. A bypass must wait for the connection, since only that
+   * tells a peer of this rank's leaving or death. The caller holds the lock.
+   */
+  boolean takesFrames() {
+    if (detour == null || streams[0].wire() != null || !writable) {
+      return true;
+    }
+    connect();
+    return false;
+  }
+
+  synchronized boolean isWanted() {
+    return wanted;
+  }
+
   /** Sends a frame now if it can, and returns whether nothing is left waiting. */
   synchronized boolean send(Frame frame) {
     if (detour != null && writable) {
-      connect();
-      return detour.bypass.send(frame) && isConnected();
+      return detour.bypass.send(frame);
     }
     boolean striped = streams.length > 1 && frame.bytes() >= MIN_STRIPED_BYTES;
     nextStripe = striped ? (nextStripe + 1) % streams.length : nextStripe;
@@ -157,8 +172,7 @@ final class Link {
         return false;
       }
     }
-    // A peer is only told of this rank's leaving, or death, over a connection.
-    return detour == null || !writable || (detour.bypass.isFlushed() && isConnected());
+    return detour == null || detour.bypass.isFlushed();
   }
 
   synchronized boolean isFlushed(int stream) {

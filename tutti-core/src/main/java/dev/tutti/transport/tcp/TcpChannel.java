@@ -67,6 +67,9 @@ final class TcpChannel extends Channel {
   @Override
   public long claim(int bytes) {
     synchronized (link) {
+      if (!link.takesFrames()) {
+        return NONE;
+      }
       if (credit < cost(bytes)) {
         link.drive();
         if (credit < cost(bytes)) {

@@ -239,6 +239,7 @@ public final class TcpNode {
    * passed. Closing a socket any sooner could reset it and lose the last messages.
    */
   public void close(long graceNanos) {
+    connector.refuseNewPeers();
     List<Link> open = new ArrayList<>(existingLinks());
     open.forEach(Link::sayGoodbye);
     await(
