@@ -137,6 +137,7 @@ final class Execution implements AutoCloseable {
     Port sizer = step.sizer;
     long blockBytes = sizer == null ? partBytes : sizer.buffer.blockBytes(sizer.index);
     int bytes = (int) Math.max(0, Math.min(blockBytes - start, sliceBytes));
+    Port[] ports = step.ports;
     if (start == 0) {
       if (lends && step.lends) {
         if (!hasRoom(step)) {
@@ -147,10 +148,10 @@ final class Execution implements AutoCloseable {
           return true;
         }
       }
-    } else if (bytes == 0 && !step.packed) {
-      return true;
+    } else if (bytes == 0) {
+      ports = step.packedPorts;
     }
-    for (Port port : step.ports) {
+    for (Port port : ports) {
       if (!locate(step, port, start, bytes, blockBytes, patience)) {
         awaited = port.index;
         return step.elided;
@@ -162,7 +163,7 @@ final class Execution implements AutoCloseable {
     if (ledger.isOpen()) {
       ledger.checkLenders();
     }
-    for (Port port : step.ports) {
+    for (Port port : ports) {
       if (port.route == Port.Route.SEND && port.endsMessage()) {
         port.channel().commit(Ledger.DATA, tag(port, blockBytes));
       } else if (port.route == Port.Route.RECEIVE && port.endsMessage()) {

@@ -16,8 +16,8 @@ final class Instruction {
   final boolean partial;
   final boolean finishes;
 
-  /** Whether it is part of a message of several blocks, which is sent even if this one is empty. */
-  final boolean packed;
+  /** The ports in messages of several blocks, which are sent even if this block has run out. */
+  final Port[] packedPorts;
 
   /** A block of the caller's that gives the size, if the step has one. */
   final @Nullable Port sizer;
@@ -46,7 +46,7 @@ final class Instruction {
     lag = step.lag();
     partial = step.partial();
     finishes = step.finishes();
-    packed = Arrays.stream(ports).anyMatch(port -> port.pieces > 1);
+    packedPorts = Arrays.stream(ports).filter(port -> port.pieces > 1).toArray(Port[]::new);
   }
 
   /** Returns the port by which this instruction replies to a peer, if it does. */
