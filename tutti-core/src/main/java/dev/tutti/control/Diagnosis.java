@@ -85,6 +85,14 @@ record Diagnosis(Roster roster, int rank) {
         peer, fate.formatted(roster.name(peer), lastCall(peer), roster.name(rank), stall.activity));
   }
 
+  /** Nobody can tell which rank was meant to send, so the one that is named stands for all. */
+  Failure desertion(int anyPeer, Stall stall) {
+    return Failure.of(
+        anyPeer,
+        "Every other rank closed the communicator or exited while %s waited in %s. Look for an exception or an early return on the rank that should have sent."
+            .formatted(roster.name(rank), stall.activity));
+  }
+
   Failure death(int peer) {
     return Failure.of(
         peer,
@@ -149,7 +157,7 @@ record Diagnosis(Roster roster, int rank) {
       }
     }
     return IntStream.range(0, roster.size())
-        .filter(peer -> stall.needed.get(peer) || (stall.anyone && peer != rank))
+        .filter(peer -> stall.awaits(peer) || (stall.anyone && peer != rank))
         .boxed()
         .toList();
   }

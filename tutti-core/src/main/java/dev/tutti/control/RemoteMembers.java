@@ -94,6 +94,7 @@ public final class RemoteMembers {
           && !hasLeft(rank)
           && !lost.test(rank)
           && !board.isAborted()
+          && !Thread.currentThread().isInterrupted()
           && System.nanoTime() - start < CONSULTATION_NANOS) {
         LockSupport.parkNanos(CONSULTATION_POLL_NANOS);
       }
@@ -122,11 +123,12 @@ public final class RemoteMembers {
 
   /** A failure goes first, so that nobody blames this rank for leaving. */
   public void announceLeaving() {
-    if (board.isAborted()) {
-      announceFailure();
-    }
     byte[] log = board.ownLog().copy();
     for (int rank : post.contacts()) {
+      // The flood has missed any contact that was made since.
+      if (board.isAborted()) {
+        post.signal(rank, failure());
+      }
       post.sayFarewell(rank, log);
     }
   }

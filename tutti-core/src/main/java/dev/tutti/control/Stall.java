@@ -8,11 +8,16 @@ import org.jspecify.annotations.Nullable;
 public final class Stall {
   final BitSet needed = new BitSet();
   boolean anyone;
+
+  /** A rank whose connection is full, or -1. It may rightly have left, and will still drain it. */
+  int reader = -1;
+
   @Nullable Object activity;
 
   public void clear() {
     needed.clear();
     anyone = false;
+    reader = -1;
     activity = null;
   }
 
@@ -31,5 +36,21 @@ public final class Stall {
     if (activity == null) {
       activity = waiting;
     }
+  }
+
+  /** Adds a rank that has only to take bytes off its connection. */
+  public void addReader(int peer) {
+    reader = peer;
+    if (activity == null) {
+      activity = "sending";
+    }
+  }
+
+  boolean awaits(int peer) {
+    return needed.get(peer) || peer == reader;
+  }
+
+  boolean namesAnyRank() {
+    return !needed.isEmpty() || reader >= 0;
   }
 }

@@ -171,9 +171,9 @@ public final class Watchdog {
 
   private void warn(Stall stall, long stalledNanos, long timeoutNanos) {
     // A receive from any rank may rightly wait long, and has nobody to name.
-    if (!stall.needed.isEmpty()) {
+    if (stall.namesAnyRank()) {
       IntPredicate asked =
-          peer -> roster.size() <= SMALL_GROUP || roster.isInTouch(peer) || stall.needed.get(peer);
+          peer -> roster.size() <= SMALL_GROUP || roster.isInTouch(peer) || stall.awaits(peer);
       String advice = "It goes on waiting, for %d ms in all.".formatted(timeoutNanos / 1_000_000);
       System.getLogger("dev.tutti")
           .log(System.Logger.Level.WARNING, absence(stall, stalledNanos, asked, advice).message());
@@ -195,10 +195,13 @@ public final class Watchdog {
   private void inspectAnyone(Stall stall, long stalledNanos) {
     int left = roster.size() - 1;
     for (int peer = 0; peer < roster.size(); peer++) {
-      if (peer != rank
-          && isGone(peer, stalledNanos)
-          && (--left == 0 || roster.fate(peer, true) == Fate.DIED)) {
-        throw fail(diagnosis.departure(peer, stall));
+      if (peer != rank && isGone(peer, stalledNanos)) {
+        if (roster.fate(peer, true) == Fate.DIED || roster.size() == 2) {
+          throw fail(diagnosis.departure(peer, stall));
+        }
+        if (--left == 0) {
+          throw fail(diagnosis.desertion(peer, stall));
+        }
       }
     }
   }

@@ -55,7 +55,7 @@ public final class Engine {
 
         @Override
         public void describe(Stall stall) {
-          stall.add(links.unflushedPeer(), "sending");
+          stall.addReader(links.unflushedPeer());
         }
       };
   private final Wait collectivesAreDone = this::isFreeForCollective;

@@ -1,0 +1,72 @@
+package dev.tutti.control;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tutti.Communicator;
+import dev.tutti.TuttiException;
+import dev.tutti.TuttiTimeoutException;
+import java.lang.foreign.Arena;
+import java.lang.reflect.Proxy;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+/** What rank 0 makes of a stall once both its peers have closed. */
+class StallVerdictTest {
+  private static final int RANKS = 3;
+  private static final long TIMEOUT_NANOS = 1000;
+
+  private final Board board = new Board(Arena.ofAuto().allocate(Board.bytes(RANKS), 64), 0, RANKS);
+  private final Watchdog watchdog = new Watchdog(board, stub(Roster.class), 0, () -> {});
+  private final Stall stall = new Stall();
+
+  private <T> T stub(Class<T> type) {
+    return type.cast(
+        Proxy.newProxyInstance(
+            type.getClassLoader(),
+            new Class<?>[] {type},
+            (_, method, args) ->
+                switch (method.getName()) {
+                  case "size" -> RANKS;
+                  case "log" -> board.log((int) args[0]);
+                  case "fate" -> Roster.Fate.CLOSED;
+                  case "name" -> "rank " + args[0];
+                  default -> method.getReturnType() == boolean.class ? false : null;
+                }));
+  }
+
+  private TuttiException verdictAfter(long stalledNanos) {
+    assertThatThrownBy(() -> watchdog.inspect(stall, stalledNanos, TIMEOUT_NANOS))
+        .isInstanceOf(GroupFailed.class);
+    watchdog.blame(new GroupFailed());
+    return watchdog.report();
+  }
+
+  @Test
+  void aPeerMayCloseWhileBytesAreStillOnTheirWayToIt() {
+    stall.addReader(2);
+    watchdog.inspect(stall, 1, TIMEOUT_NANOS);
+    watchdog.inspect(stall, 2, TIMEOUT_NANOS);
+    assertThat(verdictAfter(TIMEOUT_NANOS))
+        .isInstanceOfSatisfying(
+            TuttiTimeoutException.class,
+            timeout -> assertThat(timeout.absentRanks()).containsExactly(2));
+  }
+
+  @Test
+  void aReceiveFromAnyRankAccusesNoRankInParticular() {
+    stall.add(Communicator.ANY_RANK, "receive");
+    watchdog.inspect(stall, 1, TIMEOUT_NANOS);
+    assertThat(verdictAfter(2)).hasMessageStartingWith("Every other rank closed");
+  }
+
+  @Test
+  void anInterruptEndsTheWaitForOtherHostsAnswers() {
+    RemoteMembers remote = new RemoteMembers(board, stub(RemoteMembers.Post.class), () -> {});
+    AtomicInteger looks = new AtomicInteger();
+    Thread.currentThread().interrupt();
+    remote.consult(new int[] {1}, _ -> looks.incrementAndGet() < 0);
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(looks).hasValueLessThanOrEqualTo(1);
+  }
+}
