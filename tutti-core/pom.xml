@@ -26,6 +26,13 @@
   <build>
     <plugins>
       <plugin>
+        <!-- The simulator's threads are continuations. -->
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>${tutti.jvm.flags} --add-exports java.base/jdk.internal.vm=ALL-UNNAMED</argLine>
+        </configuration>
+      </plugin>
+      <plugin>
         <!-- Other modules run the conformance suite. They need the jar even where tests are skipped. -->
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
