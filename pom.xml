@@ -144,6 +144,13 @@
 
   <profiles>
     <profile>
+      <!-- Builds the jcstress tests, which tutti-stress/run runs. -->
+      <id>stress</id>
+      <modules>
+        <module>tutti-stress</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- Adds the tests that are tagged "long". -->
       <id>thorough</id>
       <properties>
