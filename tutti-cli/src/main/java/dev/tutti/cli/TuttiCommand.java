@@ -2,8 +2,8 @@ package dev.tutti.cli;
 
 import dev.tutti.TuttiException;
 import dev.tutti.cli.bench.BenchCommand;
-import dev.tutti.cli.report.ReportCommand;
 import dev.tutti.cli.doctor.DoctorCommand;
+import dev.tutti.cli.report.ReportCommand;
 import dev.tutti.cli.run.ClasspathCommand;
 import dev.tutti.cli.run.DumpCommand;
 import dev.tutti.cli.run.JavaCommand;

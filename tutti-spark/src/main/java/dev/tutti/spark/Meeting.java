@@ -55,7 +55,9 @@ final class Meeting implements Tutti.AllGather {
     }
   }
 
-  /** Returns rank 0's text. Spark's all-gather can swallow the interrupt of a task that is killed. */
+  /**
+   * Returns rank 0's text. Spark's all-gather can swallow the interrupt of a task that is killed.
+   */
   private static String rankZeros(BarrierTaskContext context, String own) {
     String first = context.allGather(own)[0];
     if (context.isInterrupted()) {

@@ -56,7 +56,9 @@ public final class Wakeups {
     }
   }
 
-  /** A sender uses no fence, so its ring can be missed. A sleeper that is rung finds the message. */
+  /**
+   * A sender uses no fence, so its ring can be missed. A sleeper that is rung finds the message.
+   */
   @JCStressTest
   @Outcome(
       id = {"1, 0", "1, 1"},
