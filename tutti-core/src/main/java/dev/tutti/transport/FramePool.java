@@ -28,7 +28,8 @@ public final class FramePool {
     return SMALLEST_BYTES << sizeClass(bytes);
   }
 
-  private static int sizeClass(int bytes) {
+  /** Returns how many smaller capacities there are than a payload's. */
+  public static int sizeClass(int bytes) {
     return Integer.SIZE - Integer.numberOfLeadingZeros(Math.max(bytes - 1, 0) / SMALLEST_BYTES);
   }
 

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Its lock guards all of this package, and is taken after a link's.
  */
 public final class FabricNode implements Fabric {
-  /** Up to this size, a grant's share of a message costs more than a datagram's copy. */
-  private static final int MAX_DATAGRAM_PAYLOAD_BYTES = 64 << 10;
+  /** Providers cut longer datagrams up and copy them. With rxm, a write took half the time. */
+  private static final int MAX_DATAGRAM_PAYLOAD_BYTES = 8 << 10;
 
   final FramePool pool;
   final Rail[] rails;

@@ -11,11 +11,12 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The frames that two ranks keep ready for each other's long messages. A rank that has one to send
+ * The frames of one capacity that two ranks keep ready for each other's long messages. A rank that has one to send
  * says so once. From then on its peer keeps it supplied, so a message costs one write and no round
  * trip.
  *
  * <pre>
+ *   the tag of a want or a grant: the capacity
  *   a grant's payload, repeated:  | rail 4 | frame's id 4 | key bytes 4 | key |
  * </pre>
  */
@@ -30,6 +31,7 @@ final class Grants {
 
   private final FabricNode node;
   private final Route route;
+  private final int capacity;
 
   /** Grants that have come, and are unread because reading them calls the library. */
   private final Queue<Frame> unread = new ArrayDeque<>();
@@ -43,7 +45,8 @@ final class Grants {
   private boolean peerWants;
   private int outstanding;
 
-  Grants(FabricNode node, Route route) {
+  Grants(FabricNode node, Route route, int capacity) {
+    this.capacity = capacity;
     this.node = node;
     this.route = route;
   }
@@ -62,21 +65,22 @@ final class Grants {
     outstanding--;
   }
 
-  /** Grants more frames, once the peer has used half of them. */
+  /** Returns whether the peer has used half of its frames. */
+  boolean runsLow() {
+    return peerWants && outstanding <= OUTSTANDING / 2;
+  }
+
   void replenish() throws IOException {
-    if (!peerWants || outstanding > OUTSTANDING / 2) {
-      return;
-    }
     Frame grant = node.pool.take(PAYLOAD_BYTES);
     ByteBuffer payload = grant.buffer.clear().position(Frame.PAYLOAD_AT);
     for (; outstanding < OUTSTANDING; outstanding++) {
       Rail rail = route.nextRail();
-      Frame landing = node.pool.take(node.maxPayloadBytes());
+      Frame landing = node.pool.take(capacity);
       byte[] key = rail.grant(route, landing);
       payload.putInt(rail.index).putInt(landing.id).putInt(key.length).put(key);
     }
     route.addErrand(
-        grant.seal(Frame.Type.GRANT, 0, payload.position() - Frame.PAYLOAD_AT, 0, 0, 0, 0));
+        grant.seal(Frame.Type.GRANT, 0, payload.position() - Frame.PAYLOAD_AT, 0, 0, 0, capacity));
   }
 
   /** Writes a frame into one that the peer has granted, if there is one. */
@@ -88,7 +92,7 @@ final class Grants {
     if (target == null) {
       if (!asked) {
         asked = true;
-        route.addErrand(node.pool.take(0).seal(Frame.Type.WANT, 0, 0, 0, 0, 0, 0));
+        route.addErrand(node.pool.take(0).seal(Frame.Type.WANT, 0, 0, 0, 0, 0, capacity));
       }
       return Outcome.BUSY;
     }

@@ -1,4 +1,5 @@
 package dev.tutti.transport.fabric;
+import dev.tutti.transport.FramePool;
 
 import dev.tutti.fabric.FabricEndpoint.Outcome;
 import dev.tutti.transport.Bypass;
@@ -29,7 +30,8 @@ final class Route implements Bypass {
   private final FabricNode node;
   private final Card card;
   private final int[] handles;
-  private final Grants grants;
+  private final @Nullable Grants[] grants = new Grants[FramePool.sizeClass(Frame.MAX_PAYLOAD_BYTES) + 1];
+  private final Queue<Grants> toReplenish = new ArrayDeque<>();
   private final Inbox inbox = new Inbox();
   private final Queue<Frame> backlog = new ArrayDeque<>();
 
@@ -49,7 +51,16 @@ final class Route implements Bypass {
     this.card = card;
     handles = new int[node.rails.length];
     Arrays.fill(handles, UNCONNECTED);
-    grants = new Grants(node, this);
+    }
+
+  private Grants grantsFor(int bytes) {
+    int index = FramePool.sizeClass(bytes);
+    Grants known = grants[index];
+    if (known == null) {
+      known = new Grants(node, this, FramePool.capacityFor(bytes));
+      grants[index] = known;
+    }
+    return known;
   }
 
   /** Returns the number by which a rail's endpoint knows the peer. */
@@ -82,7 +93,9 @@ final class Route implements Bypass {
       return;
     }
     try {
-      grants.replenish();
+      while (!toReplenish.isEmpty()) {
+        toReplenish.remove().replenish();
+      }
       while (!backlog.isEmpty() && pending < MAX_PENDING && count(post(backlog.element()))) {
         backlog.remove();
       }
@@ -100,7 +113,7 @@ final class Route implements Bypass {
 
   private Outcome post(Frame frame) throws IOException {
     if (frame.bytes() > node.datagramPayloadBytes) {
-      return grants.write(frame);
+      return grantsFor(frame.bytes()).write(frame);
     }
     Rail rail = frame.bytes() < MIN_STRIPED_BYTES ? node.rails[0] : nextRail();
     return rail.send(this, handleOn(rail), frame);
@@ -132,16 +145,25 @@ final class Route implements Bypass {
   }
 
   void onLanding(Frame frame) {
-    grants.onLanding();
-    node.pumpLater(this);
+    Grants used = grantsFor(frame.capacity());
+    used.onLanding();
+    review(used);
     accept(frame);
+  }
+
+  private void review(Grants changed) {
+    if (changed.runsLow() && !toReplenish.contains(changed)) {
+      toReplenish.add(changed);
+    }
+    node.pumpLater(this);
   }
 
   void accept(Frame frame) {
     Frame.Type type = frame.type();
     if (type == Frame.Type.WANT || type == Frame.Type.GRANT) {
-      grants.accept(frame);
-      node.pumpLater(this);
+      Grants named = grantsFor(Math.clamp(frame.tag(), 0, Frame.MAX_PAYLOAD_BYTES));
+      named.accept(frame);
+      review(named);
     } else if (!inbox.add(Datagram.sequence(frame), frame)) {
       fail("a frame came out of sequence");
     }
