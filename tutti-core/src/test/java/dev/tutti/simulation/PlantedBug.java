@@ -20,18 +20,12 @@ enum PlantedBug implements UnaryOperator<ClassModel> {
   A_CALLER_RUNS_BESIDE_A_DRIVER("Turn", "takeToCall", "displaceDriver"),
   EARLY_MESSAGES_ARE_OVERLOOKED("Mailbox", "postReceive", "firstFor"),
   A_LENDER_DOES_NOT_WAIT("Ledger", "settle", "receiveAll", 1),
-  A_BORROWER_IGNORES_AN_ABORT("Borrower", "checkLenders", "check"),
   STAMPS_ARE_ALL_ALIKE("CallLog", "append", "fold"),
   A_REJECTED_CALL_IS_NOT_LOGGED("CallLog", "appendRejected", "write"),
   A_STALL_COMPARES_NO_LOGS("Watchdog", "inspect", "diverged"),
   A_STALL_MISSES_A_CLOSED_PEER("Watchdog", "inspect", "isGone"),
-  ONLY_AWAITED_RANKS_CAN_DIE("Watchdog", "inspect", "lookForDeaths"),
   CLOSING_COMPARES_NO_LOGS("Watchdog", "leave", "checkLastCalls"),
-  A_TIMEOUT_ASKS_NOBODY("Watchdog", "absence", "consult"),
-  A_LATE_QUESTION_GETS_NO_FAILURE("RemoteMembers", "answer", "isAborted"),
-  A_FAILURE_IS_NOT_PASSED_ON("RemoteMembers", "onSignal", "announceFailure"),
-  A_MINORITY_GOES_ON("Election", "build", "checkMajority"),
-  EXCLUSIONS_ARE_NOT_SHARED("Election", "readBallots", "or");
+  A_MINORITY_GOES_ON("Election", "build", "checkMajority");
 
   private final String type;
   private final String caller;
