@@ -84,6 +84,11 @@ final class Correspondent {
   void send(Transfer send) {
     send.bytes = send.buffer.bytes();
     send.moved = 0;
+    send.wantsLoan =
+        mayLend
+            && send.bytes > MAX_UNLENT_BYTES
+            && send.buffer.isNative()
+            && mailbox.advisor.approves(send.bytes);
     if (credit < creditBytes / 2) {
       while (readFrame()) {} // Credit may be waiting in the channel.
     }
@@ -140,8 +145,7 @@ final class Correspondent {
       return false;
     }
     Buffer data = send.buffer;
-    boolean lent =
-        mayLend && send.bytes > MAX_UNLENT_BYTES && send.loan.begin(data, 0, send.bytes, true);
+    boolean lent = send.wantsLoan && send.loan.begin(data, 0, send.bytes, true);
     if (!lent && send.bytes <= slotBytes && send.bytes + OVERHEAD_BYTES <= credit) {
       int bytes = (int) send.bytes;
       at = channel.claim(bytes);

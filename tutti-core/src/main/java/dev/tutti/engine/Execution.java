@@ -1,5 +1,6 @@
 package dev.tutti.engine;
 
+import dev.tutti.Collective;
 import dev.tutti.ReduceOp;
 import dev.tutti.control.CallLog;
 import dev.tutti.control.Stall;
@@ -7,6 +8,7 @@ import dev.tutti.control.Watchdog;
 import dev.tutti.schedule.Shape;
 import dev.tutti.transport.Channel;
 import dev.tutti.transport.Lane;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +28,10 @@ final class Execution implements AutoCloseable {
   private final Planner planner;
   private final Arithmetic arithmetic;
   private final Ledger ledger;
-  private final LoanAdvisor advisor = new LoanAdvisor();
+  private final LoanAdvisor[] advisors =
+      Arrays.stream(Collective.values())
+          .map(collective -> new LoanAdvisor(Shape.of(collective).reduces()))
+          .toArray(LoanAdvisor[]::new);
   private final int slotBytes;
   private final CallLog.Entry name;
 
@@ -68,7 +73,8 @@ final class Execution implements AutoCloseable {
     }
     call.in.cutEvenly(partBytes);
     call.out.cutEvenly(partBytes);
-    lends = mayLend && call.in.isNative() && advisor.approves(call.collective, partBytes);
+    lends =
+        mayLend && call.in.isNative() && advisors[call.collective.ordinal()].approves(partBytes);
     tick = 0;
     next = 0;
   }

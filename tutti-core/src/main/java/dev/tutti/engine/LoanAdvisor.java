@@ -1,19 +1,17 @@
 package dev.tutti.engine;
 
-import dev.tutti.Collective;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds out whether lending blocks of a middling size pays. A loan saves two copies, but leaves the
- * caller's lines in a peer's cache, so the answer depends on the machine and on what the program
- * does between calls. Now and then it times a few calls each way, from one's start to the next's.
- * Either way gives the same bits, and the ranks need not agree.
+ * Finds out whether lending pays for one kind of call. A loan saves copies, but leaves the caller's
+ * lines in a peer's cache, and all the work to the peer. So the answer depends on the machine and
+ * on what the program does between calls. Now and then it times a few calls each way, from one's
+ * start to the next's. Either way gives the same bits, and the ranks need not agree.
  */
 final class LoanAdvisor {
-  /** From this size on, blocks do not stay in a core's cache anyway, and a loan always pays. */
-  private static final long CERTAIN_BYTES = 4 << 20;
+  /** From this size on, blocks do not stay in a core's cache anyway. */
+  private static final long UNCACHED_BYTES = 4 << 20;
 
-  private static final int SIZE_CLASSES = Long.numberOfTrailingZeros(CERTAIN_BYTES);
   private static final int TRIAL_CALLS = 6;
 
   /** The first calls of a trial still pay for the way used before. */
@@ -30,19 +28,28 @@ final class LoanAdvisor {
     long bestCopying;
   }
 
-  private final @Nullable Trial[] trials = new Trial[Collective.values().length * SIZE_CLASSES];
+  private final long certainBytes;
+  private final @Nullable Trial[] trialsBySize = new Trial[Long.SIZE];
+
+  /**
+   * Makes one.
+   *
+   * @param reduces whether lenders and borrowers alike have sums to do, so that none stands idle
+   */
+  LoanAdvisor(boolean reduces) {
+    certainBytes = reduces ? UNCACHED_BYTES : Long.MAX_VALUE;
+  }
 
   /** Returns whether the call that starts now should lend its blocks. */
-  boolean approves(Collective collective, long blockBytes) {
-    if (blockBytes >= CERTAIN_BYTES) {
+  boolean approves(long blockBytes) {
+    if (blockBytes >= certainBytes) {
       return true;
     }
-    int index =
-        collective.ordinal() * SIZE_CLASSES + Long.SIZE - 1 - Long.numberOfLeadingZeros(blockBytes);
-    Trial trial = trials[index];
+    int index = Long.numberOfLeadingZeros(blockBytes);
+    Trial trial = trialsBySize[index];
     if (trial == null) {
       trial = new Trial();
-      trials[index] = trial;
+      trialsBySize[index] = trial;
     }
     int call = trial.call++;
     if (trial.call == trial.period) {

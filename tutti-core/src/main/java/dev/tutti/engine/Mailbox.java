@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Matches one rank's receives with the messages of all its peers. */
 final class Mailbox implements AutoCloseable {
+  final LoanAdvisor advisor = new LoanAdvisor(false);
+
   private final Wiring wiring;
   private final Borrower borrower;
   private final @Nullable Correspondent[] correspondents;

@@ -42,6 +42,7 @@ final class Transfer extends Chain.Link<Transfer> {
   long bytes;
 
   long moved;
+  boolean wantsLoan;
 
   /** The lender's handle of a message that this receive copies. */
   long borrowed;

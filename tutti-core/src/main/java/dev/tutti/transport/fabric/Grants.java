@@ -11,9 +11,9 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The frames of one capacity that two ranks keep ready for each other's long messages. A rank that has one to send
- * says so once. From then on its peer keeps it supplied, so a message costs one write and no round
- * trip.
+ * The frames of one capacity that two ranks keep ready for each other's long messages. A rank that
+ * has one to send says so once. From then on its peer keeps it supplied, so a message costs one
+ * write and no round trip.
  *
  * <pre>
  *   the tag of a want or a grant: the capacity

@@ -1,9 +1,9 @@
 package dev.tutti.transport.fabric;
-import dev.tutti.transport.FramePool;
 
 import dev.tutti.fabric.FabricEndpoint.Outcome;
 import dev.tutti.transport.Bypass;
 import dev.tutti.transport.Frame;
+import dev.tutti.transport.FramePool;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -30,7 +30,8 @@ final class Route implements Bypass {
   private final FabricNode node;
   private final Card card;
   private final int[] handles;
-  private final @Nullable Grants[] grants = new Grants[FramePool.sizeClass(Frame.MAX_PAYLOAD_BYTES) + 1];
+  private final @Nullable Grants[] grants =
+      new Grants[FramePool.sizeClass(Frame.MAX_PAYLOAD_BYTES) + 1];
   private final Queue<Grants> toReplenish = new ArrayDeque<>();
   private final Inbox inbox = new Inbox();
   private final Queue<Frame> backlog = new ArrayDeque<>();
@@ -51,7 +52,7 @@ final class Route implements Bypass {
     this.card = card;
     handles = new int[node.rails.length];
     Arrays.fill(handles, UNCONNECTED);
-    }
+  }
 
   private Grants grantsFor(int bytes) {
     int index = FramePool.sizeClass(bytes);
