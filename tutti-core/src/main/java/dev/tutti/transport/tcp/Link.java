@@ -258,6 +258,9 @@ final class Link {
       stream.close();
       node.sentinel.rouse();
       if (++streamsEnded == streams.length) {
+        if (detour != null) {
+          readBypass(detour, false); // A farewell that was held back comes before the loss.
+        }
         end(kindOf(e), saidGoodbye ? "it disconnected" : e.toString());
       }
     }
