@@ -2,7 +2,8 @@
  * Stands in front of the real libfabric, and makes its tcp provider as demanding as any hardware's:
  * local descriptors, virtual addresses, keys of its own, regions bound to the endpoint, contexts,
  * notices that take a receive, small limits, and FI_EAGAIN at random. Under the provider name
- * "strict-raw" it demands raw keys too. Whatever breaks a demand is counted and gets FI_EINVAL.
+ * "strict-raw" it demands raw keys too. As "cxi" it has completion data but no fi_writedata, like
+ * Slingshot's. Whatever breaks a demand is counted and gets FI_EINVAL.
  *
  * A key is the address of its region's record, so all peers must be threads of one process.
  */
@@ -31,7 +32,7 @@ _Atomic long violations, refusals, injects, notices, raw_keys, open_regions;
 long last_iface, last_device, last_descriptor, last_address;
 
 struct port {
-  int raw;
+  int raw, cxi;
   void *spare_receive;
 };
 struct region {
@@ -42,6 +43,7 @@ struct region {
   int bound, enabled;
 };
 
+static char *real_name;
 static struct fi_ops_fabric real_fabric, fabric_ops;
 static struct fi_ops_domain real_domain, domain_ops;
 static struct fi_ops real_fid, fid_ops;
@@ -104,6 +106,7 @@ static ssize_t on_write(struct fid_ep *ep, const void *buf, size_t len, void *de
 
 static ssize_t on_writedata(struct fid_ep *ep, const void *buf, size_t len, void *desc, uint64_t data,
                             fi_addr_t peer, uint64_t at, uint64_t key, void *context) {
+  DEMAND(!((struct port *)ep->fid.context)->cxi);
   CHECK_RMA(FI_WRITE, FI_REMOTE_WRITE);
   return occupy(context, real_rma.writedata(ep, buf, len, NULL, data, peer, at - far->start, key, context));
 }
@@ -187,8 +190,11 @@ static int on_domain_control(struct fid *fid, int command, void *argument) {
   return 0;
 }
 
+static int is_cxi(const struct fi_fabric_attr *attr) { return !strcmp(attr->prov_name, "cxi"); }
+
 static struct fi_info *lenient(struct fi_info *info) {
   struct fi_info *copy = fi_dupinfo(info);
+  if (is_cxi(copy->fabric_attr)) copy->fabric_attr->prov_name = real_name;
   copy->mode = 0;
   copy->caps &= ~FI_HMEM;
   copy->domain_attr->mr_mode = 0;
@@ -220,6 +226,7 @@ static int on_endpoint(struct fid_domain *domain, struct fi_info *info, struct f
 
 static int on_domain(struct fid_fabric *fabric, struct fi_info *info, struct fid_domain **domain, void *context) {
   struct port *port = calloc(1, sizeof *port);
+  port->cxi = is_cxi(info->fabric_attr);
   port->raw = info->domain_attr->mr_mode & FI_MR_RAW;
   int status = real_fabric.domain(fabric, lenient(info), domain, port);
   if (status) return status;
@@ -231,7 +238,9 @@ static int on_domain(struct fid_fabric *fabric, struct fi_info *info, struct fid
 }
 
 int fi_fabric(struct fi_fabric_attr *attr, struct fid_fabric **fabric, void *context) {
-  int status = REAL(fi_fabric)(attr, fabric, context);
+  struct fi_fabric_attr real = *attr;
+  if (is_cxi(attr)) real.prov_name = real_name;
+  int status = REAL(fi_fabric)(&real, fabric, context);
   if (status) return status;
   INTERPOSE((*fabric)->ops, real_fabric, fabric_ops, fabric_ops.domain = on_domain);
   return 0;
@@ -247,6 +256,10 @@ int fi_getinfo(uint32_t version, const char *node, const char *service, uint64_t
   asked->fabric_attr->prov_name = strdup("tcp");
   int status = REAL(fi_getinfo)(FI_VERSION(1, 14), node, service, flags, asked, found);
   for (struct fi_info *info = status ? NULL : *found; info; info = info->next) {
+    if (is_cxi(hints->fabric_attr)) {
+      if (info == *found) real_name = info->fabric_attr->prov_name;
+      info->fabric_attr->prov_name = strdup("cxi");
+    }
     info->mode = MODES;
     info->caps |= hints->caps & FI_HMEM;
     info->domain_attr->mr_mode = mr_modes;

@@ -26,6 +26,14 @@ record Offer(long info) {
     return field.of(Abi.INFO_DOMAIN.of(info));
   }
 
+  /**
+   * Returns whether {@code fi_writedata} works. Slingshot's provider has completion data for sends,
+   * but for writes only in late versions and if asked, and nothing here tells which.
+   */
+  boolean carriesNotices() {
+    return ofDomain(Abi.DOMAIN_CQ_DATA_SIZE) >= Integer.BYTES && !provider().equals("cxi");
+  }
+
   boolean isOverSockets() {
     return OVER_SOCKETS.contains(provider().split(";", -1)[0]);
   }

@@ -1,6 +1,5 @@
 package dev.tutti.ofi;
 
-import static dev.tutti.ofi.Abi.DOMAIN_CQ_DATA_SIZE;
 import static dev.tutti.ofi.Abi.ENTRY_CONTEXT;
 import static dev.tutti.ofi.Abi.ENTRY_DATA;
 import static dev.tutti.ofi.Abi.ENTRY_FLAGS;
@@ -80,7 +79,7 @@ final class OfiEndpoint implements FabricEndpoint {
     long limit = EP_MAX_MSG_SIZE.of(INFO_EP.of(offer.info()));
     maxBytes = limit < 0 ? Long.MAX_VALUE : limit;
     injectBytes = TX_INJECT_SIZE.of(INFO_TX.of(offer.info()));
-    carriesNotices = offer.ofDomain(DOMAIN_CQ_DATA_SIZE) >= Integer.BYTES;
+    carriesNotices = offer.carriesNotices();
     noticesTakeReceives = (INFO_MODE.of(offer.info()) & FI_RX_CQ_DATA) != 0;
     try {
       resources = new Resources(libfabric, offer);

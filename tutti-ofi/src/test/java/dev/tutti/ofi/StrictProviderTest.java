@@ -17,6 +17,7 @@ import java.lang.foreign.SymbolLookup;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -33,6 +34,8 @@ class StrictProviderTest extends FabricConformance {
   @BeforeAll
   static void compile() throws Exception {
     Builds.requireSystem();
+    // Loaded as the dependency of strict.c, libfabric would call that in place of itself.
+    new OfiLibrary().version();
     CCompiler.run(
         Files.readString(Path.of("src/test/c/strict.c")),
         "-shared",
@@ -76,6 +79,21 @@ class StrictProviderTest extends FabricConformance {
           .as(counters.get(index))
           .isGreaterThan(before.get(index));
     }
+  }
+
+  @Test
+  void longMessagesAreSentWhereWritesCarryNoNotice() {
+    job(2)
+        .set("FI_PROVIDER", "cxi")
+        .set("TUTTI_OFI_DOMAINS", "lo")
+        .runThreads(
+            2,
+            comm -> {
+              float[] values = new float[1 << 18];
+              Arrays.fill(values, comm.rank() + 1);
+              comm.allReduce(values, ReduceOp.SUM);
+              assertThat(values).containsOnly(3);
+            });
   }
 
   /** The address is one that the CPU would fault on. */
