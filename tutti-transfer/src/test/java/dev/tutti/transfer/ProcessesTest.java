@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -116,8 +117,12 @@ class ProcessesTest {
   }
 
   @AfterEach
-  void endAll() {
+  void endAll() throws IOException {
     started.forEach(process -> process.destroyForcibly().onExit().join());
+    for (Process process : started) {
+      // libfabric's shm provider names its file after the process, and a killed one leaves it.
+      Files.deleteIfExists(Path.of("/dev/shm", process.pid() + ":0:0"));
+    }
   }
 
   static Stream<String> setUps() {
