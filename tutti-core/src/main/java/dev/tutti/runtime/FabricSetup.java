@@ -3,6 +3,7 @@ package dev.tutti.runtime;
 import dev.tutti.bootstrap.Rendezvous;
 import dev.tutti.fabric.FabricEndpoint;
 import dev.tutti.fabric.FabricLibrary;
+import dev.tutti.net.Transport;
 import dev.tutti.transport.Fabric;
 import dev.tutti.transport.FramePool;
 import dev.tutti.transport.fabric.Card;
@@ -25,7 +26,7 @@ final class FabricSetup {
   }
 
   void open(Rendezvous rendezvous) throws IOException {
-    Settings.Transport transport = settings.betweenHosts();
+    Transport transport = settings.betweenHosts();
     if (!transport.isFabric()) {
       return;
     }

@@ -10,6 +10,7 @@ import dev.tutti.engine.Engine;
 import dev.tutti.engine.MessageCalls;
 import dev.tutti.engine.Wiring;
 import dev.tutti.memory.Neighbours;
+import dev.tutti.net.Transport;
 import dev.tutti.trace.CallName;
 import dev.tutti.trace.Jmx;
 import dev.tutti.trace.Monitor;
@@ -165,7 +166,7 @@ final class Group {
         member.host(),
         job.locality().leaderOf(placement.inJob(peer)),
         member.pid(),
-        (near ? Settings.Transport.SHM : job.settings().betweenHosts()).toString(),
+        (near ? Transport.SHM : job.settings().betweenHosts()).toString(),
         near ? "" : job.node().addressOf(placement.inJob(peer)));
   }
 

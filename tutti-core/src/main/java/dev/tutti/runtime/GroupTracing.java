@@ -2,6 +2,7 @@ package dev.tutti.runtime;
 
 import dev.tutti.Span;
 import dev.tutti.TuttiException;
+import dev.tutti.net.Transport;
 import dev.tutti.trace.CallName;
 import dev.tutti.trace.Form;
 import dev.tutti.trace.Monitor;
@@ -26,7 +27,7 @@ final class GroupTracing {
     }
     String network =
         settings.transports().stream()
-            .filter(transport -> transport != Settings.Transport.SHM)
+            .filter(transport -> transport != Transport.SHM)
             .map(transport -> transport.toString().toLowerCase(Locale.ROOT))
             .findFirst()
             .orElse("");

@@ -9,6 +9,7 @@ import dev.tutti.bootstrap.Rendezvous;
 import dev.tutti.bootstrap.RendezvousSource;
 import dev.tutti.config.Variables;
 import dev.tutti.memory.SharedHeap;
+import dev.tutti.net.Transport;
 import dev.tutti.os.Host;
 import dev.tutti.os.Linux;
 import dev.tutti.os.Place;
@@ -142,7 +143,7 @@ public final class Job {
       return;
     }
     int contact = topology.counterpartOnNextHost(rank);
-    if (settings.betweenHosts() == Settings.Transport.SHM) {
+    if (settings.betweenHosts() == Transport.SHM) {
       throw new TuttiException(
           "TUTTI_TRANSPORTS allows only shm, but rank %d on %s shares no memory with rank %d on %s. Allow tcp too."
               .formatted(rank, member(rank).host(), contact, member(contact).host()));

@@ -2,14 +2,13 @@ package dev.tutti.runtime;
 
 import dev.tutti.config.Variables;
 import dev.tutti.net.Network;
+import dev.tutti.net.Transport;
 import dev.tutti.tuning.Preferences;
 import java.nio.ByteOrder;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -34,59 +33,19 @@ record Settings(
 
   private static final int MAX_STREAMS = 16;
 
-  enum Transport {
-    SHM,
-    TCP,
-    OFI,
-    UCX;
-
-    boolean isFabric() {
-      return this == OFI || this == UCX;
-    }
-
-    @Override
-    public String toString() {
-      return name().toLowerCase(Locale.ROOT);
-    }
-  }
-
-  Settings {
-    for (Transport transport : transports) {
-      if (transport.isFabric() && network.encrypts()) {
-        throw new IllegalArgumentException(
-            "TUTTI_TRANSPORTS allows %s, which cannot encrypt, but TLS is on. Use shm,tcp or set TUTTI_TLS=off."
-                .formatted(transport));
-      }
-    }
-  }
-
   static Settings of(Variables variables) {
+    Network network = Network.of(variables);
     return new Settings(
         variables,
         variables.parse("TUTTI_TIMEOUT", "10m", Variables::duration),
-        variables.parse("TUTTI_TRANSPORTS", "shm,tcp", Settings::transports),
+        Transport.allowedBy(variables, network),
         variables.parse("TUTTI_STREAMS", "1", text -> Variables.count(text, MAX_STREAMS)),
-        Network.of(variables),
+        network,
         Preferences.of(variables),
         variables.parse("TUTTI_NATIVE", "on", Variables::onOrOff),
         variables.get("TUTTI_RACK").orElseGet(() -> slurmSwitches(variables)),
         variables.parse(
             "TUTTI_SIMULATED_HOSTS", "1", text -> Variables.count(text, Integer.MAX_VALUE)));
-  }
-
-  private static List<Transport> transports(String text) {
-    List<Transport> transports = new ArrayList<>();
-    for (String name : text.toUpperCase(Locale.ROOT).split("[,;\\s]+", -1)) {
-      switch (name) {
-        case "" -> {}
-        case "SHM", "TCP", "OFI", "UCX" -> transports.add(Transport.valueOf(name));
-        default -> throw new IllegalArgumentException("the transports are shm, tcp, ofi and ucx");
-      }
-    }
-    if (transports.isEmpty()) {
-      throw new IllegalArgumentException("it must name one or more of shm, tcp, ofi and ucx");
-    }
-    return transports;
   }
 
   /** Slurm gives the switches from the top down and then the node, with dots between. */

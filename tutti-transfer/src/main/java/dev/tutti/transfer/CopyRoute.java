@@ -19,17 +19,15 @@ final class CopyRoute extends DirectRoute {
   @Override
   void move(Run run) {
     Pieces pieces = run.pieces;
-    Region[] from = run.writes ? pieces.near : pieces.far;
-    Region[] to = run.writes ? pieces.far : pieces.near;
-    long[] fromAt = run.writes ? pieces.nearAt : pieces.farAt;
-    long[] toAt = run.writes ? pieces.farAt : pieces.nearAt;
-    for (int index = 0; index < pieces.count && !run.isStopped(); index++) {
+    BlockList from = run.writes ? pieces.near() : pieces.far();
+    BlockList to = run.writes ? pieces.far() : pieces.near();
+    for (int index = 0; index < from.size() && !run.isStopped(); index++) {
       Native.copy(
-          from[index].memory(),
-          fromAt[index],
-          to[index].memory(),
-          toAt[index],
-          pieces.bytes[index]);
+          from.region(index).memory(),
+          from.offset(index),
+          to.region(index).memory(),
+          to.offset(index),
+          from.bytes(index));
     }
   }
 }

@@ -60,16 +60,16 @@ final class FabricRoute extends QueuedRoute implements Fabric.Owner {
       return false;
     }
     Pieces pieces = run.pieces;
-    LocalRegion near = (LocalRegion) pieces.near[index];
-    FabricEndpoint.RemoteRegion far = ((PeerRegion) pieces.far[index]).onFabric();
-    long offset = pieces.farAt[index];
+    LocalRegion near = (LocalRegion) pieces.near().region(index);
+    FabricEndpoint.RemoteRegion far = ((PeerRegion) pieces.far().region(index)).onFabric();
+    long offset = pieces.far().offset(index);
     long address = pieces.nearAddress(index);
     try {
       Registration memory = near.registration(fabric);
       Outcome outcome =
           run.writes
-              ? fabric.endpoint.write(far, offset, memory, address, pieces.bytes[index], token)
-              : fabric.endpoint.read(far, offset, memory, address, pieces.bytes[index], token);
+              ? fabric.endpoint.write(far, offset, memory, address, pieces.bytes(index), token)
+              : fabric.endpoint.read(far, offset, memory, address, pieces.bytes(index), token);
       if (outcome == Outcome.PENDING) {
         run.parts++;
         track(token, run, near);

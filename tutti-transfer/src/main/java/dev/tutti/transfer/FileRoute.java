@@ -26,13 +26,13 @@ final class FileRoute extends DirectRoute {
   @Override
   void move(Run run) throws IOException {
     Pieces pieces = run.pieces;
-    for (int index = 0; index < pieces.count && !run.isStopped(); index++) {
-      FileChannel file = requireNonNull(((LocalRegion) pieces.far[index]).backing.file());
+    for (int index = 0; index < pieces.count() && !run.isStopped(); index++) {
+      FileChannel file = requireNonNull(((LocalRegion) pieces.far().region(index)).backing.file());
       ByteBuffer memory = pieces.nearBuffer(index);
       while (memory.hasRemaining()) {
-        long position = pieces.farAt[index] + memory.position();
+        long position = pieces.far().offset(index) + memory.position();
         if ((run.writes ? file.write(memory, position) : file.read(memory, position)) < 0) {
-          throw new EOFException(pieces.far[index] + " has become shorter");
+          throw new EOFException(pieces.far().region(index) + " has become shorter");
         }
       }
     }

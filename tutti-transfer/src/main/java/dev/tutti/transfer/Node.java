@@ -6,6 +6,7 @@ import dev.tutti.TuttiTimeoutException;
 import dev.tutti.memory.SharedHeap;
 import dev.tutti.net.Listener;
 import dev.tutti.net.Secret;
+import dev.tutti.net.Transport;
 import dev.tutti.net.Wire;
 import dev.tutti.os.Host;
 import dev.tutti.os.Pacing;
@@ -50,7 +51,7 @@ final class Node {
     addresses =
         settings.loopbackOnly() ? List.of() : settings.network().addresses(Optional.empty());
     service = new Service(name, monitor, fabrics.values(), settings.timeoutNanos());
-    boolean shares = settings.nativeCalls() && settings.transports().contains(AgentSettings.SHM);
+    boolean shares = settings.nativeCalls() && settings.transports().contains(Transport.SHM);
     SharedHeap heap = shares ? SharedHeap.create() : SharedHeap.NONE;
     registry = new Registry(this, heap);
     peers = new Peers(this);
@@ -83,7 +84,7 @@ final class Node {
 
   private Map<String, byte[]> openTransports() throws IOException {
     Map<String, byte[]> transports = new LinkedHashMap<>();
-    settings.transports().forEach(transport -> transports.put(transport, new byte[0]));
+    settings.transports().forEach(transport -> transports.put(transport.toString(), new byte[0]));
     for (String library : settings.fabrics()) {
       Fabric fabric = Fabric.open(library, settings);
       fabrics.put(library, fabric);

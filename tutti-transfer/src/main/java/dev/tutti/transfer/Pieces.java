@@ -1,63 +1,59 @@
 package dev.tutti.transfer;
 
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 
 /** Two lists of blocks as a route moves them: neighbours merged, and long runs cut. */
-final class Pieces {
-  Region[] near;
-  Region[] far;
-  long[] nearAt;
-  long[] farAt;
-  long[] bytes;
-  int count;
-  long totalBytes;
+record Pieces(BlockList near, BlockList far, long totalBytes) {
+  /** Pairs lists whose blocks are known to match. Scattered ones mostly serve as they are. */
+  static Pieces of(BlockList local, BlockList remote, long maxBytes) {
+    long totalBytes = 0;
+    for (int index = 0; index < local.size(); index++) {
+      long bytes = local.bytes(index);
+      if (bytes == 0 || bytes > maxBytes || (index > 0 && merges(local, remote, index))) {
+        return reshape(local, remote, maxBytes);
+      }
+      totalBytes += bytes;
+    }
+    return new Pieces(local, remote, totalBytes);
+  }
 
-  /** Pairs lists whose blocks are known to match. */
-  Pieces(BlockList local, BlockList remote, long maxBytes) {
+  private static Pieces reshape(BlockList local, BlockList remote, long maxBytes) {
     int size = local.size();
-    near = new Region[size];
-    far = new Region[size];
-    nearAt = new long[size];
-    farAt = new long[size];
-    bytes = new long[size];
+    BlockList.Builder near = new BlockList.Builder(size);
+    BlockList.Builder far = new BlockList.Builder(size);
+    long totalBytes = 0;
     for (int first = 0, next; first < size; first = next) {
-      long length = local.lengths[first];
-      for (next = first + 1; next < size && follows(local, next) && follows(remote, next); next++) {
-        length += local.lengths[next];
+      long length = local.bytes(first);
+      for (next = first + 1; next < size && merges(local, remote, next); next++) {
+        length += local.bytes(next);
       }
       for (long at = 0; at < length; at += maxBytes) {
-        makeRoom();
-        near[count] = local.regions[first];
-        far[count] = remote.regions[first];
-        nearAt[count] = local.offsets[first] + at;
-        farAt[count] = remote.offsets[first] + at;
-        bytes[count++] = Math.min(maxBytes, length - at);
+        long bytes = Math.min(maxBytes, length - at);
+        near.add(local.region(first), local.offset(first) + at, bytes);
+        far.add(remote.region(first), remote.offset(first) + at, bytes);
       }
       totalBytes += length;
     }
+    return new Pieces(near.build(), far.build(), totalBytes);
   }
 
-  private static boolean follows(BlockList list, int index) {
-    return list.offsets[index] == list.offsets[index - 1] + list.lengths[index - 1]
-        && list.regions[index].equals(list.regions[index - 1]);
+  private static boolean merges(BlockList local, BlockList remote, int index) {
+    return local.follows(index) && remote.follows(index);
   }
 
-  private void makeRoom() {
-    if (count == bytes.length) {
-      near = Arrays.copyOf(near, 2 * count);
-      far = Arrays.copyOf(far, 2 * count);
-      nearAt = Arrays.copyOf(nearAt, 2 * count);
-      farAt = Arrays.copyOf(farAt, 2 * count);
-      bytes = Arrays.copyOf(bytes, 2 * count);
-    }
+  int count() {
+    return near.size();
+  }
+
+  long bytes(int index) {
+    return near.bytes(index);
   }
 
   long nearAddress(int index) {
-    return ((LocalRegion) near[index]).backing.address() + nearAt[index];
+    return ((LocalRegion) near.region(index)).backing.address() + near.offset(index);
   }
 
   ByteBuffer nearBuffer(int index) {
-    return ((LocalRegion) near[index]).buffer(nearAt[index], bytes[index]);
+    return ((LocalRegion) near.region(index)).buffer(near.offset(index), bytes(index));
   }
 }

@@ -1,7 +1,6 @@
 package dev.tutti.transfer;
 
 import dev.tutti.transfer.TransferException.Reason;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -46,7 +45,7 @@ final class Planner {
                       near.stream().map(LocalRegion.class::cast).toList(),
                       far.stream().map(PeerRegion.class::cast).toList());
     }
-    return new Run.Plan(writes, new Pieces(local, remote, route.maxPieceBytes()), all, link, route);
+    return new Run.Plan(writes, Pieces.of(local, remote, route.maxPieceBytes()), all, link, route);
   }
 
   private static void requireMatch(BlockList local, BlockList remote) {
@@ -55,11 +54,11 @@ final class Planner {
           "the lists need the same number of blocks, above zero, but have %d and %d"
               .formatted(local.size(), remote.size()));
     }
-    int index = Arrays.mismatch(local.lengths, remote.lengths);
+    int index = local.mismatch(remote);
     if (index >= 0) {
       throw new IllegalArgumentException(
           "block %d has %d bytes in the first list, but %d in the second"
-              .formatted(index, local.lengths[index], remote.lengths[index]));
+              .formatted(index, local.bytes(index), remote.bytes(index)));
     }
   }
 

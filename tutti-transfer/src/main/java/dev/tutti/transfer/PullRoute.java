@@ -1,5 +1,6 @@
 package dev.tutti.transfer;
 
+import dev.tutti.net.Transport;
 import dev.tutti.os.Linux;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -16,7 +17,7 @@ final class PullRoute extends DirectRoute {
 
   @Override
   public String name() {
-    return AgentSettings.SHM;
+    return Transport.SHM.toString();
   }
 
   @Override
@@ -24,14 +25,16 @@ final class PullRoute extends DirectRoute {
     Pieces pieces = run.pieces;
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment scratch = arena.allocate(Linux.SCRATCH_BYTES, Long.BYTES);
-      for (int index = 0; index < pieces.count && !run.isStopped(); index++) {
-        long address = ((PeerRegion) pieces.far[index]).grant().address() + pieces.farAt[index];
+      for (int index = 0; index < pieces.count() && !run.isStopped(); index++) {
+        long address =
+            ((PeerRegion) pieces.far().region(index)).grant().address()
+                + pieces.far().offset(index);
         if (!Linux.readProcess(
             pid,
             address,
-            pieces.near[index].memory(),
-            pieces.nearAt[index],
-            (int) pieces.bytes[index],
+            pieces.near().region(index).memory(),
+            pieces.near().offset(index),
+            (int) pieces.bytes(index),
             scratch)) {
           throw new IOException("process_vm_readv failed");
         }

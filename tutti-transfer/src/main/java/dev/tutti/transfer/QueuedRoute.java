@@ -40,7 +40,7 @@ abstract class QueuedRoute implements Route {
   final void advance() {
     while (!waiting.isEmpty()) {
       Run run = waiting.iterator().next();
-      while (!run.isStopped() && run.issued < run.pieces.count) {
+      while (!run.isStopped() && run.issued < run.pieces.count()) {
         if (!issue(run, run.issued)) {
           return;
         }

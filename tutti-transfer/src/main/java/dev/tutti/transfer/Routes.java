@@ -2,6 +2,7 @@ package dev.tutti.transfer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tutti.net.Transport;
 import dev.tutti.transfer.TransferException.Reason;
 import java.io.IOException;
 import java.util.List;
@@ -31,6 +32,7 @@ final class Routes {
     canMap = peer.canBeMappedBy(node.introduction);
     common =
         node.settings.transports().stream()
+            .map(Transport::toString)
             .filter(peer.transports()::containsKey)
             .filter(
                 name -> nearby || !node.settings.loopbackOnly() || !node.fabrics.containsKey(name))
@@ -52,7 +54,7 @@ final class Routes {
                 ? overFabric(library, near, far)
                 : onDevice
                     ? null
-                    : name.equals(AgentSettings.SHM)
+                    : name.equals(Transport.SHM.toString())
                         ? withinHost(writes, far)
                         : leased(tcp, far, "");
         if (route != null) {
@@ -78,7 +80,7 @@ final class Routes {
   private @Nullable Route withinHost(boolean writes, List<PeerRegion> far) throws IOException {
     if (canMap
         && far.stream().allMatch(region -> region.listing.medium() == Listing.Medium.SHARED)) {
-      Route route = leased(new CopyRoute(node, AgentSettings.SHM), far, "");
+      Route route = leased(new CopyRoute(node, Transport.SHM.toString()), far, "");
       for (PeerRegion region : far) {
         region.map(peer.heapName());
       }

@@ -1,5 +1,6 @@
 package dev.tutti.transfer;
 
+import dev.tutti.net.Transport;
 import org.jspecify.annotations.Nullable;
 
 /** Has the target's service thread move each piece: over the connection, or by pulling it. */
@@ -22,7 +23,7 @@ final class StreamRoute extends QueuedRoute {
 
   @Override
   public String name() {
-    return pulled ? AgentSettings.SHM : AgentSettings.TCP;
+    return (pulled ? Transport.SHM : Transport.TCP).toString();
   }
 
   @Override
@@ -36,14 +37,14 @@ final class StreamRoute extends QueuedRoute {
       return false;
     }
     Pieces pieces = run.pieces;
-    int bytes = (int) pieces.bytes[index];
+    int bytes = (int) pieces.bytes(index);
     Frame.Kind kind = pulled ? Frame.Kind.PULL : run.writes ? Frame.Kind.WRITE : Frame.Kind.READ;
     link.request(
         new Frame(
             kind,
             bytes,
-            pieces.far[index].listing.id(),
-            pieces.farAt[index],
+            pieces.far().region(index).listing.id(),
+            pieces.far().offset(index),
             pulled ? pieces.nearAddress(index) : 0),
         kind == Frame.Kind.WRITE ? pieces.nearBuffer(index) : null,
         kind == Frame.Kind.READ ? pieces.nearBuffer(index) : null,

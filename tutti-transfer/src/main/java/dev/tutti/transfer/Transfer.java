@@ -46,7 +46,7 @@ public final class Transfer implements Work {
   }
 
   static Transfer ofNothing(Node node, Link link) {
-    Pieces none = new Pieces(BlockList.of(), BlockList.of(), 1);
+    Pieces none = Pieces.of(BlockList.of(), BlockList.of(), 1);
     return new Transfer(
         node, new Run.Plan(true, none, List.of(), link, link.routes().control()), 0);
   }
@@ -160,8 +160,8 @@ public final class Transfer implements Work {
         Duration.ofNanos(prepareNanos),
         Duration.ofNanos(postNanos),
         Duration.ofNanos(run.elapsedNanos()),
-        run.pieces.totalBytes,
-        run.pieces.count);
+        run.pieces.totalBytes(),
+        run.pieces.count());
   }
 
   private Run posted() {
