@@ -1,10 +1,11 @@
 package dev.tutti.transfer;
 
 import dev.tutti.transfer.TransferException.Reason;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Checks two lists of blocks against each other, and finds the route between them. */
@@ -15,18 +16,20 @@ final class Planner {
     requireMatch(local, remote);
     List<Region> near = local.distinctRegions();
     List<Region> far = remote.distinctRegions();
-    List<Region> all = Stream.concat(near.stream(), far.stream()).toList();
-    refuse(all, region -> !region.node.equals(node), "belongs with another agent than " + node);
+    List<Region> all = new ArrayList<>(near);
+    all.addAll(far);
+    refuse(
+        all, region -> !region.node.equals(node), () -> "belongs with another agent than " + node);
     refuse(
         near,
         region -> region instanceof PeerRegion || isFile(region),
-        "must be in the second list: the first is this agent's memory");
-    refuse(writes ? far : near, region -> region.listing.readOnly(), "is read-only");
+        () -> "must be in the second list: the first is this agent's memory");
+    refuse(writes ? far : near, region -> region.listing.readOnly(), () -> "is read-only");
     Region first = far.getFirst();
     refuse(
         far,
         region -> !Objects.equals(linkOf(region), linkOf(first)) || isFile(region) != isFile(first),
-        "cannot share a list with " + first);
+        () -> "cannot share a list with " + first);
 
     Link link = linkOf(first);
     Route route;
@@ -39,13 +42,15 @@ final class Planner {
       route =
           link == null
               ? withinAgent(node, all, isFile(first))
-              : link.routes()
-                  .open(
-                      writes,
-                      near.stream().map(LocalRegion.class::cast).toList(),
-                      far.stream().map(PeerRegion.class::cast).toList());
+              : link.routes().open(writes, as(LocalRegion.class, near), as(PeerRegion.class, far));
     }
     return new Run.Plan(writes, Pieces.of(local, remote, route.maxPieceBytes()), all, link, route);
+  }
+
+  private static <R extends Region> List<R> as(Class<R> kind, List<Region> regions) {
+    List<R> all = new ArrayList<>(regions.size());
+    regions.forEach(region -> all.add(kind.cast(region)));
+    return all;
   }
 
   private static void requireMatch(BlockList local, BlockList remote) {
@@ -62,10 +67,10 @@ final class Planner {
     }
   }
 
-  private static void refuse(List<Region> regions, Predicate<Region> wrong, String why) {
+  private static void refuse(List<Region> regions, Predicate<Region> wrong, Supplier<String> why) {
     for (Region region : regions) {
       if (wrong.test(region)) {
-        throw new IllegalArgumentException(region + " " + why);
+        throw new IllegalArgumentException(region + " " + why.get());
       }
     }
   }

@@ -6,11 +6,12 @@ import dev.tutti.net.Transport;
 import dev.tutti.transfer.TransferException.Reason;
 import java.io.IOException;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The back ends that two agents share, and the choice among them. */
 final class Routes {
+  private static final String SHM = Transport.SHM.toString();
+
   private final Node node;
   private final Link link;
   private final Introduction peer;
@@ -43,9 +44,7 @@ final class Routes {
 
   /** Returns the best route for some regions, which are then ready for it. */
   Route open(boolean writes, List<LocalRegion> near, List<PeerRegion> far) {
-    boolean onDevice =
-        Stream.concat(near.stream(), far.stream())
-            .anyMatch(region -> region.listing.medium() == Listing.Medium.DEVICE);
+    boolean onDevice = count(near, Listing.Medium.DEVICE) + count(far, Listing.Medium.DEVICE) > 0;
     for (String name : common) {
       try {
         Fabric library = node.fabrics.get(name);
@@ -54,9 +53,7 @@ final class Routes {
                 ? overFabric(library, near, far)
                 : onDevice
                     ? null
-                    : name.equals(Transport.SHM.toString())
-                        ? withinHost(writes, far)
-                        : leased(tcp, far, "");
+                    : name.equals(SHM) ? withinHost(writes, far) : leased(tcp, far, "");
         if (route != null) {
           return route;
         }
@@ -77,10 +74,17 @@ final class Routes {
                     : "shm needs one host, with newArena() memory or the right to read each other's"));
   }
 
+  private static int count(List<? extends Region> regions, Listing.Medium medium) {
+    int count = 0;
+    for (Region region : regions) {
+      count += region.listing.medium() == medium ? 1 : 0;
+    }
+    return count;
+  }
+
   private @Nullable Route withinHost(boolean writes, List<PeerRegion> far) throws IOException {
-    if (canMap
-        && far.stream().allMatch(region -> region.listing.medium() == Listing.Medium.SHARED)) {
-      Route route = leased(new CopyRoute(node, Transport.SHM.toString()), far, "");
+    if (canMap && count(far, Listing.Medium.SHARED) == far.size()) {
+      Route route = leased(new CopyRoute(node, SHM), far, "");
       for (PeerRegion region : far) {
         region.map(peer.heapName());
       }
