@@ -86,11 +86,19 @@ final class Arithmetic {
   /** Runs an instruction whose ports are at a slice of {@code bytes} of the caller's data. */
   void run(Instruction step, int bytes) {
     Port[] sources = step.sources;
-    if (sources.length == 1 && (plain || sources[0].partial == step.partial)) {
+    boolean asMade = widening == 0 && (divisor == 0 || step.partial);
+    if (sources.length == 1 && (asMade || sources[0].partial == step.partial)) {
       copy(sources[0], step.targets, step.partial ? bytes << widening : bytes);
-    } else if (!plain || sources.length != 2 || !combineDirectly(step, bytes)) {
+    } else if (!asMade || sources.length != 2 || !combineDirectly(step, bytes)) {
+      boolean endsInTarget =
+          kernel != null && widening == 0 && sources.length > 1 && step.targets[0].buffer.isNative();
       for (int done = 0; done < bytes; done += pieceBytes) {
-        runStaged(step, done, Math.min(pieceBytes, bytes - done));
+        int length = Math.min(pieceBytes, bytes - done);
+        if (endsInTarget) {
+          runIntoTarget(step, done, length);
+        } else {
+          runStaged(step, done, length);
+        }
       }
     }
   }
@@ -118,7 +126,7 @@ final class Arithmetic {
       return false;
     }
     Kernel direct =
-        a.buffer.isNative() ? kernel : requireNonNull(Kernels.BEST.findExact(type, op, own));
+        a.buffer.isNative() ? kernel : requireNonNull(Kernels.BEST.findExact(type, divisor == 0 ? op : ReduceOp.SUM, own));
     MemorySegment other = b.buffer.segment();
     if (copy == null) {
       direct.combine(own, a.at, other, b.at, result, out.at, bytes);
@@ -135,9 +143,23 @@ final class Arithmetic {
     return true;
   }
 
+  /** Saves a pass, by making the result in the first target and copying it from there. */
+  private void runIntoTarget(Instruction step, int offset, int bytes) {
+    MemorySegment result = step.targets[0].buffer.segment();
+    long resultAt = step.targets[0].at + offset;
+    accumulate(step.sources, offset, bytes, result, resultAt);
+    if (divisor > 1 && !step.partial) {
+      Kernels.BEST.conversions().divide(type, result, resultAt, bytes / type.bytes(), divisor);
+    }
+    for (int index = 1; index < step.targets.length; index++) {
+      Port target = step.targets[index];
+      target.buffer.write(target.at + offset, result, resultAt, bytes);
+    }
+  }
+
   private void runStaged(Instruction step, int offset, int bytes) {
     if (combiner == null) {
-      accumulate(step.sources, offset, bytes);
+      accumulate(step.sources, offset, bytes, left, 0);
     } else {
       accumulateForUser(combiner, step.sources, offset, bytes);
     }
@@ -150,8 +172,11 @@ final class Arithmetic {
     }
   }
 
-  /** Leaves the combination of the sources in {@link #left}. */
-  private void accumulate(Port[] sources, int offset, int bytes) {
+  /**
+   * Combines the sources. Only the last pass writes the result, which may therefore be one of them.
+   * A single source is left in {@link #left}.
+   */
+  private void accumulate(Port[] sources, int offset, int bytes, MemorySegment result, long resultAt) {
     boolean inPlace = sources.length > 1 && isUsableAsItLies(sources[0]);
     MemorySegment sum =
         inPlace ? sources[0].buffer.segment() : stage(sources[0], offset, bytes, left);
@@ -161,7 +186,9 @@ final class Arithmetic {
       boolean usable = isUsableAsItLies(source);
       MemorySegment term = usable ? source.buffer.segment() : stage(source, offset, bytes, right);
       long termAt = usable ? source.at + (offset << widening) : 0;
-      requireNonNull(kernel).combine(sum, sumAt, term, termAt, left, 0, bytes << widening);
+      boolean last = index == sources.length - 1;
+      requireNonNull(kernel)
+          .combine(sum, sumAt, term, termAt, last ? result : left, last ? resultAt : 0, bytes << widening);
       sum = left;
       sumAt = 0;
     }

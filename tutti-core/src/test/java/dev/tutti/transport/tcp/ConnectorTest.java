@@ -1,0 +1,69 @@
+package dev.tutti.transport.tcp;
+import java.io.IOException;
+import dev.tutti.net.Network;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.time.Duration;
+import java.util.Map;
+import java.net.InetSocketAddress;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.Test;
+import java.net.InetAddress;
+import dev.tutti.config.Variables;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.api.AfterEach;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.ArrayList;
+import dev.tutti.net.Secret;
+
+import java.net.ServerSocket;
+
+class ConnectorTest {
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+  private final Secret secret = Secret.random();
+  private final List<TcpNode> nodes = new ArrayList<>();
+
+  private TcpNode start(int rank, int streams) throws IOException {
+    Network network = Network.of(new Variables(Map.of()));
+    Identity identity = new Identity(network, secret, 7, rank, true, false, PATIENCE);
+    nodes.add(new TcpNode(identity, 2, streams, _ -> null));
+    return nodes.getLast();
+  }
+
+  private static IntFunction<List<InetSocketAddress>> at(int port) {
+    return _ -> List.of(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+  }
+
+  @AfterEach
+  void closeNodes() {
+    nodes.forEach(node -> node.close(0));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1})
+  void ranksThatBothDialConnectThoughOnlyOneCanGetThrough(int blocked) throws IOException {
+    List<TcpNode> ranks = List.of(start(0, 2), start(1, 2));
+    try (ServerSocket blackHole = new ServerSocket(0, 10, InetAddress.getLoopbackAddress())) {
+      ranks.get(blocked).locate(at(blackHole.getLocalPort()));
+      ranks.get(1 - blocked).locate(at(ranks.get(blocked).port()));
+      ranks.get(blocked).link(1 - blocked).connect();
+
+      ranks.get(1 - blocked).reach(blocked, PATIENCE);
+
+      assertThat(ranks.get(blocked).link(1 - blocked).isConnected()).isTrue();
+    }
+  }
+
+  @Test
+  void aRankThatIsLeavingDoesNotLookAsIfItCrashed() throws IOException {
+    TcpNode caller = start(0, 1);
+    TcpNode leaver = start(1, 1);
+    caller.locate(at(leaver.port()));
+    leaver.connector.refuseNewPeers();
+
+    assertThatThrownBy(() -> caller.reach(1, PATIENCE)).hasMessageContaining("hung up");
+    assertThat(caller.link(1).ending().kind()).isEqualTo(TcpGroup.Loss.Kind.SILENCE);
+  }
+}
