@@ -30,4 +30,19 @@
       <type>test-jar</type>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The tests open thousands of endpoints, for each of which rxm would fill 64 MiB. -->
+          <environmentVariables>
+            <FI_OFI_RXM_MSG_RX_SIZE>64</FI_OFI_RXM_MSG_RX_SIZE>
+            <FI_OFI_RXM_CM_PROGRESS_INTERVAL>500</FI_OFI_RXM_CM_PROGRESS_INTERVAL>
+          </environmentVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>
