@@ -91,7 +91,10 @@ final class Arithmetic {
       copy(sources[0], step.targets, step.partial ? bytes << widening : bytes);
     } else if (!asMade || sources.length != 2 || !combineDirectly(step, bytes)) {
       boolean endsInTarget =
-          kernel != null && widening == 0 && sources.length > 1 && step.targets[0].buffer.isNative();
+          kernel != null
+              && widening == 0
+              && sources.length > 1
+              && step.targets[0].buffer.isNative();
       for (int done = 0; done < bytes; done += pieceBytes) {
         int length = Math.min(pieceBytes, bytes - done);
         if (endsInTarget) {
@@ -126,7 +129,9 @@ final class Arithmetic {
       return false;
     }
     Kernel direct =
-        a.buffer.isNative() ? kernel : requireNonNull(Kernels.BEST.findExact(type, divisor == 0 ? op : ReduceOp.SUM, own));
+        a.buffer.isNative()
+            ? kernel
+            : requireNonNull(Kernels.BEST.findExact(type, divisor == 0 ? op : ReduceOp.SUM, own));
     MemorySegment other = b.buffer.segment();
     if (copy == null) {
       direct.combine(own, a.at, other, b.at, result, out.at, bytes);
@@ -176,7 +181,8 @@ final class Arithmetic {
    * Combines the sources. Only the last pass writes the result, which may therefore be one of them.
    * A single source is left in {@link #left}.
    */
-  private void accumulate(Port[] sources, int offset, int bytes, MemorySegment result, long resultAt) {
+  private void accumulate(
+      Port[] sources, int offset, int bytes, MemorySegment result, long resultAt) {
     boolean inPlace = sources.length > 1 && isUsableAsItLies(sources[0]);
     MemorySegment sum =
         inPlace ? sources[0].buffer.segment() : stage(sources[0], offset, bytes, left);
@@ -188,7 +194,14 @@ final class Arithmetic {
       long termAt = usable ? source.at + (offset << widening) : 0;
       boolean last = index == sources.length - 1;
       requireNonNull(kernel)
-          .combine(sum, sumAt, term, termAt, last ? result : left, last ? resultAt : 0, bytes << widening);
+          .combine(
+              sum,
+              sumAt,
+              term,
+              termAt,
+              last ? result : left,
+              last ? resultAt : 0,
+              bytes << widening);
       sum = left;
       sumAt = 0;
     }

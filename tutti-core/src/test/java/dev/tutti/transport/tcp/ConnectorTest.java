@@ -1,23 +1,24 @@
 package dev.tutti.transport.tcp;
-import java.io.IOException;
-import dev.tutti.net.Network;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.time.Duration;
-import java.util.Map;
-import java.net.InetSocketAddress;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import java.net.InetAddress;
-import dev.tutti.config.Variables;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.api.AfterEach;
-import java.util.List;
-import java.util.function.IntFunction;
-import java.util.ArrayList;
-import dev.tutti.net.Secret;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tutti.config.Variables;
+import dev.tutti.net.Network;
+import dev.tutti.net.Secret;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ConnectorTest {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
