@@ -80,7 +80,9 @@ public final class Network {
     return listen(secret, job, rank, ports.bind(loopbackOnly), accepted);
   }
 
-  /** Listens at exactly one address, which may be the wildcard. */
+  /**
+   * Listens at exactly one address, which may be the wildcard. Port 0 means as in {@link #listen}.
+   */
   public Listener listenAt(
       Secret secret,
       long job,
@@ -88,8 +90,10 @@ public final class Network {
       InetSocketAddress address,
       BiConsumer<Greeting, Wire> accepted)
       throws IOException {
+    List<InetAddress> host = List.of(address.getAddress());
+    int port = address.getPort();
     return listen(
-        secret, job, rank, Ports.bind(List.of(address.getAddress()), address.getPort()), accepted);
+        secret, job, rank, port == 0 ? ports.bind(host) : Ports.bind(host, port), accepted);
   }
 
   private Listener listen(

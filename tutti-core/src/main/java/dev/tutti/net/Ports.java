@@ -38,8 +38,11 @@ record Ports(int first, int last) {
 
   /** Binds one port for both families, on the loopback interface or on all. */
   List<ServerSocketChannel> bind(boolean loopbackOnly) throws IOException {
-    List<InetAddress> hosts =
-        loopbackOnly ? loopbacks() : List.of(new InetSocketAddress(0).getAddress());
+    return bind(loopbackOnly ? loopbacks() : List.of(new InetSocketAddress(0).getAddress()));
+  }
+
+  /** Binds one port at all these addresses. */
+  List<ServerSocketChannel> bind(List<InetAddress> hosts) throws IOException {
     int count = last - first + 1;
     int start = ThreadLocalRandom.current().nextInt(count); // Keeps a host's ranks from colliding.
     for (int tries = 1; ; tries++) {
@@ -50,7 +53,7 @@ record Ports(int first, int last) {
           throw first == 0
               ? e
               : new BindException(
-                  "No port from %d to %d is free (%s). TUTTI_PORTS needs one for each rank on this host."
+                  "No port from %d to %d is free (%s). TUTTI_PORTS needs one for each rank and store on this host."
                       .formatted(first, last, e.getMessage()));
         }
       }

@@ -5,6 +5,7 @@ import dev.tutti.Store;
 import dev.tutti.Tutti;
 import java.net.URI;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -41,7 +42,9 @@ final class Rehearsal {
   }
 
   private static void meet(Map<String, String> variables) {
-    try (Store host = Store.host(URI.create("tcp://localhost:0"), variables);
+    Map<String, String> anyPort = new HashMap<>(variables);
+    anyPort.remove("TUTTI_PORTS"); // Those are the job's.
+    try (Store host = Store.host(URI.create("tcp://localhost:0"), anyPort);
         Store guest = Store.connect(host.uri().orElseThrow(), TIMEOUT, variables)) {
       guest.set("key", new byte[1]);
     }
