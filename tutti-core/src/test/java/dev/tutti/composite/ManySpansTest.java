@@ -17,10 +17,13 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ManySpansTest {
+
+  final Tutti.Builder job = Tutti.builder();
+
   @Test
   void reducesSpansOfAnySizeTypeAndMemory() {
     int[] counts = {3, 0, 70_000, 60_000, 1, 60_000, 60_000, 60_000, 60_000, 5, 9};
-    Tutti.runThreads(
+    job.runThreads(
         3,
         comm -> {
           try (Arena arena = Arena.ofConfined()) {
@@ -50,7 +53,7 @@ class ManySpansTest {
 
   @Test
   void spansThatAreCutDifferentlyAreAMismatch() {
-    Tutti.runThreads(
+    job.runThreads(
         2,
         comm -> {
           List<Span> spans =
@@ -63,7 +66,7 @@ class ManySpansTest {
 
   @Test
   void aBadArgumentOnEveryRankChangesNothing() {
-    Tutti.runThreads(
+    job.runThreads(
         2,
         comm -> {
           float[] floats = {1, 2, 3};
@@ -81,7 +84,7 @@ class ManySpansTest {
 
   @Test
   void aRejectedCallNeverPairsWithALaterOne() {
-    Tutti.runThreads(
+    job.runThreads(
         2,
         comm -> {
           Span span = Span.of(new int[4]);

@@ -25,6 +25,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SparseAllReduceTest {
   private static final float[] SPECIAL = {-0f, Float.NaN, Float.POSITIVE_INFINITY};
 
+  final Tutti.Builder job = Tutti.builder();
+
   /** Unsorted entries among the first 50 elements, with repeats. Rank 1 has none. */
   private record Input(int rank) {
     long[] indices() {
@@ -44,7 +46,7 @@ class SparseAllReduceTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 5})
   void bothWaysGiveTheBitsOfALoopOverTheRanks(int ranks) {
-    Tutti.runThreads(
+    job.runThreads(
         ranks,
         comm -> {
           Input own = new Input(comm.rank());
@@ -84,7 +86,7 @@ class SparseAllReduceTest {
   @Test
   void turnsDenseWhenSparseInputsFillTheResult() {
     int ranks = 12;
-    Tutti.runThreads(
+    job.runThreads(
         ranks,
         comm -> {
           long[] indices = LongStream.range(0, 10).map(i -> 33 * i + comm.rank()).toArray();
@@ -99,7 +101,7 @@ class SparseAllReduceTest {
 
   @Test
   void takesAnyLength() {
-    Tutti.runThreads(
+    job.runThreads(
         3,
         comm -> {
           long[] ends = {Long.MAX_VALUE - 1, comm.rank()};
@@ -123,7 +125,7 @@ class SparseAllReduceTest {
 
   @Test
   void lengthsThatDifferAreAMismatch() {
-    Tutti.runThreads(
+    job.runThreads(
         2,
         comm ->
             assertThatThrownBy(() -> sumOfNothing(comm, 10 + comm.rank()))
@@ -133,7 +135,7 @@ class SparseAllReduceTest {
 
   @Test
   void aRejectedCallCounts() {
-    Tutti.runThreads(
+    job.runThreads(
         2,
         comm -> {
           Span one = Span.of(new float[1]);

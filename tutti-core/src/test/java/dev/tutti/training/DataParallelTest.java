@@ -25,6 +25,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DataParallelTest {
   private static final int[] COUNTS = {5, 3000, 0, 40, 1, 70, 70, 70, 9000, 2};
 
+  final Tutti.Builder job = Tutti.builder();
+
   private static DataParallel.Builder model(Communicator comm, int... counts) {
     DataParallel.Builder builder = DataParallel.builder(comm);
     for (int i = 0; i < counts.length; i++) {
@@ -46,7 +48,7 @@ class DataParallelTest {
 
   @Test
   void startsFromRankZerosValues() {
-    Tutti.runThreads(
+    job.runThreads(
         3,
         comm -> {
           float[] weights = ramp(1, comm.rank() + 1);
@@ -63,7 +65,7 @@ class DataParallelTest {
 
   @Test
   void everyRankIsToldWhichRankAndTensorDiffer() {
-    Tutti.runThreads(
+    job.runThreads(
         3,
         comm -> {
           boolean odd = comm.rank() == 2;
@@ -87,7 +89,7 @@ class DataParallelTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 1200, 1 << 20})
   void averagesWhateverTheOrderMemoryAndHook(int bucketBytes) {
-    Tutti.runThreads(
+    job.runThreads(
         3,
         comm -> {
           Random random = new Random(comm.rank());
@@ -125,7 +127,7 @@ class DataParallelTest {
 
   @Test
   void compressionRoundsOnceEachWayAndItsSumCannotOverflow() {
-    Tutti.runThreads(
+    job.runThreads(
         2,
         comm -> {
           float[] own = {1 + 0x1p-9f + 0x1p-20f, 49_152};
@@ -146,7 +148,7 @@ class DataParallelTest {
 
   @Test
   void bucketsStartAsTheyFillOnceTheOrderIsLearnt() {
-    Tutti.runThreads(
+    job.runThreads(
         2,
         comm -> {
           List<Integer> started = new ArrayList<>();
@@ -176,7 +178,7 @@ class DataParallelTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 1 << 20})
   void accumulatesLocallyInEachType(int bucketBytes) {
-    Tutti.runThreads(
+    job.runThreads(
         2,
         comm -> {
           DataParallel.Builder builder =
@@ -212,7 +214,7 @@ class DataParallelTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void ranksWithFewerBatchesEndWithTheSameModel(boolean overAllRanks) {
-    Tutti.runThreads(
+    job.runThreads(
         4,
         comm -> {
           float[] weight = {0};
@@ -239,7 +241,7 @@ class DataParallelTest {
 
   @Test
   void misuseIsNamedAndLeavesTheStepOpen() {
-    Tutti.runThreads(
+    job.runThreads(
         2,
         comm -> {
           try (DataParallel parallel = model(comm, 1, 1).build()) {
@@ -262,7 +264,7 @@ class DataParallelTest {
 
   @Test
   void oneBufferForTwoGradientsFailsTheStep() {
-    Tutti.runThreads(
+    job.runThreads(
         1,
         comm -> {
           try (DataParallel parallel = model(comm, 1, 1).build()) {
@@ -276,7 +278,7 @@ class DataParallelTest {
 
   @Test
   void aRankThatLeavesInMidStepFreesTheOthers() {
-    Tutti.runThreads(
+    job.runThreads(
         2,
         comm -> {
           try (DataParallel parallel = model(comm, 9000, 9000).bucketBytes(1).build()) {
