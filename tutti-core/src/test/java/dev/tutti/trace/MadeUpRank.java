@@ -31,6 +31,16 @@ public final class MadeUpRank implements AutoCloseable {
     long _ = writer.add(record);
   }
 
+  /** Adds a close that another thread made. */
+  public void closeAside(long startNanos, long endNanos) {
+    CallRecord aside = new CallRecord();
+    aside.set(CallName.CLOSE, Form.BLOCKING);
+    aside.set(Outcome.OK);
+    aside.startNanos = startNanos;
+    aside.endNanos = endNanos;
+    writer.addAside(aside);
+  }
+
   public void pause(long startNanos, long endNanos) {
     file.addPause(startNanos, endNanos);
   }

@@ -13,7 +13,8 @@ import java.util.Map;
 
 /**
  * Writes the Trace Event format. A rank is a process, with a thread for its GC pauses and one for
- * each group's blocking calls. Other calls may overlap, and so are asynchronous events.
+ * each group's blocking calls. Other calls, among them a close from another thread, may overlap
+ * those, and so are asynchronous events.
  */
 final class Timeline {
   private final Analysis analysis;
@@ -49,18 +50,22 @@ final class Timeline {
     for (Map.Entry<Long, Long> pause : file.pauses.endsByStart.entrySet()) {
       long start = Math.max(0, analysis.clocks.sinceStart(file, pause.getKey()));
       begin(file, "X", "GC pause", "gc", start);
-      writeMicros("dur", pause.getValue() - pause.getKey());
+      writeMicros("dur", Math.max(0, analysis.clocks.sinceStart(file, pause.getValue()) - start));
       json.writeEndObject();
     }
     for (Seat seat : file.seats.values()) {
       thread++;
       writeName(file, "thread_name", "group " + seat.groupName());
-      for (Cursor cursor : seat.cursors()) {
-        while (cursor.next()) {
-          if (cursor.call.name() != CallName.CLOCK_CHECK) {
-            writeCall(seat, cursor.call);
-          }
-        }
+      writeCalls(seat.calls, true);
+      writeCalls(seat.asides, false);
+    }
+  }
+
+  /** Perfetto drops a complete event that partly overlaps another on its thread. */
+  private void writeCalls(Batches calls, boolean tookTurns) throws IOException {
+    for (Cursor cursor = calls.cursor(); cursor.next(); ) {
+      if (cursor.call.name() != CallName.CLOCK_CHECK) {
+        writeCall(cursor.seat, cursor.call, tookTurns && cursor.call.form() == Form.BLOCKING);
       }
     }
   }
@@ -73,7 +78,7 @@ final class Timeline {
     json.writeEndObject();
   }
 
-  private void writeCall(Seat seat, CallRecord call) throws IOException {
+  private void writeCall(Seat seat, CallRecord call, boolean onThread) throws IOException {
     RankFile file = seat.file;
     String name = call.name().toString();
     String form = Units.word(call.form());
@@ -82,7 +87,7 @@ final class Timeline {
         call.outcome() == Outcome.UNFINISHED
             ? analysis.endNanos
             : analysis.clocks.sinceStart(file, call.endNanos);
-    if (call.form() == Form.BLOCKING) {
+    if (onThread) {
       begin(file, "X", name, form, start);
       writeMicros("dur", Math.max(0, end - start));
       writeArguments(seat, call);

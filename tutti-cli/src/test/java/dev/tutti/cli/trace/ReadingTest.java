@@ -1,14 +1,18 @@
 package dev.tutti.cli.trace;
 
+import static java.util.function.Predicate.not;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tutti.cli.trace.TraceSummary.Rank;
 import dev.tutti.cli.trace.TraceSummary.Row;
 import dev.tutti.trace.Form;
 import dev.tutti.trace.MadeUpRank;
 import dev.tutti.trace.Origin;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,6 +53,36 @@ class ReadingTest {
     assertThat(late).isEqualTo(new Rank(1, "host-a", 100, late.tally(), 30, 1, 400, 170, 3, 220));
     assertThat(summary.ranks().getFirst().waitedNanos()).isEqualTo(400);
     assertThat(summary.nanos()).isEqualTo(710);
+  }
+
+  @Test
+  void theTimelineHasNoCompleteEventsThatOverlap() throws Exception {
+    try (MadeUpRank first = rank(0, "a", 0)) {
+      first.pause(-3000, 1000);
+      first.pause(2000, 5000);
+      first.call(1000, 3000);
+      first.closeAside(2000, 4000);
+    }
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    try (Trace trace = Trace.open(folder, null)) {
+      Timeline.write(new Analysis(trace), out);
+    }
+    JsonNode events = new ObjectMapper().readTree(out.toByteArray()).get("traceEvents");
+    assertThat(events.valueStream().map(ReadingTest::describe).filter(not(String::isEmpty)))
+        .containsExactly(
+            "X GC pause 0+1", "X GC pause 2+3", "X allReduce 1+2", "b close 2+0", "e close 4+0");
+  }
+
+  private static String describe(JsonNode event) {
+    String phase = event.get("ph").asText();
+    return phase.equals("M")
+        ? ""
+        : "%s %s %d+%d"
+            .formatted(
+                phase,
+                event.get("name").asText(),
+                event.get("ts").asInt(),
+                event.path("dur").asInt());
   }
 
   /** The drift of 80 ppm adds up to 288 ms in the hour, and rank 1 is always 5 ms late. */
