@@ -4,7 +4,6 @@ import dev.tutti.Communicator;
 import dev.tutti.DataType;
 import dev.tutti.ReduceOp;
 import dev.tutti.Span;
-import dev.tutti.cli.bench.Report.Member;
 import dev.tutti.cli.report.Diagnosis;
 import dev.tutti.cli.report.Link;
 import java.lang.foreign.Arena;
@@ -35,21 +34,12 @@ final class Pairwise {
   private Pairwise(Options options, Communicator world) {
     this.options = options;
     this.world = world;
-    int[] seats = new int[world.size()];
-    world.allGather(Span.of(new int[] {world.localRank()}), Span.of(seats));
-    boolean oneHost = world.localSize() == world.size();
-    ends =
-        IntStream.range(0, seats.length)
-            .filter(rank -> oneHost || seats[rank] == 0)
-            .boxed()
-            .toList();
-    List<Member> members = Member.gather(world, _ -> 0);
-    List<String> hosts = ends.stream().map(rank -> members.get(rank).host()).toList();
+    List<Integer> leaders = Hosts.leaders(world);
+    ends = leaders.size() > 1 ? leaders : IntStream.range(0, world.size()).boxed().toList();
+    List<String> hosts = ends.stream().map(rank -> world.peer(rank).host()).toList();
     boolean distinct = hosts.stream().distinct().count() == hosts.size();
     names =
-        distinct
-            ? hosts
-            : ends.stream().map(rank -> members.get(rank).host() + "/" + rank).toList();
+        distinct ? hosts : ends.stream().map(rank -> world.peer(rank).host() + "/" + rank).toList();
     bandwidths = new double[ends.size() * ends.size()];
     negatedNanos = new double[bandwidths.length];
     Arrays.fill(negatedNanos, Double.NEGATIVE_INFINITY);

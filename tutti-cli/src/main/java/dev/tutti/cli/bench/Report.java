@@ -1,10 +1,8 @@
 package dev.tutti.cli.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tutti.Communicator;
+import dev.tutti.Peer;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
@@ -13,15 +11,12 @@ import java.util.function.IntUnaryOperator;
 interface Report {
   /** Where one rank runs. */
   record Member(int rank, int group, long pid, String host) {
-    /** Returns all the ranks of a job, which make this call together. */
-    static List<Member> gather(Communicator world, IntUnaryOperator groupOfRank) {
-      byte[][] names =
-          world.allGatherBytes(ManagementFactory.getRuntimeMXBean().getName().getBytes(UTF_8));
+    /** Returns all the ranks of a job. */
+    static List<Member> of(Communicator world, IntUnaryOperator groupOfRank) {
       List<Member> members = new ArrayList<>();
-      for (int rank = 0; rank < names.length; rank++) {
-        String[] pidAndHost = new String(names[rank], UTF_8).split("@", 2);
-        long pid = Long.parseLong(pidAndHost[0]);
-        members.add(new Member(rank, groupOfRank.applyAsInt(rank), pid, pidAndHost[1]));
+      for (int rank = 0; rank < world.size(); rank++) {
+        Peer peer = world.peer(rank);
+        members.add(new Member(rank, groupOfRank.applyAsInt(rank), peer.pid(), peer.host()));
       }
       return members;
     }

@@ -68,7 +68,7 @@ final class Sweep {
   }
 
   private boolean run() throws IOException {
-    List<Member> members = Member.gather(world, plan.grouping().colorOfRank());
+    List<Member> members = Member.of(world, plan.grouping().colorOfRank());
     for (Report report : reports) {
       report.begin(members, maxBytes);
     }

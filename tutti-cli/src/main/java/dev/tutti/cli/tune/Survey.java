@@ -1,22 +1,17 @@
 package dev.tutti.cli.tune;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tutti.Communicator;
 import dev.tutti.DataType;
 import dev.tutti.ReduceOp;
 import dev.tutti.Span;
+import dev.tutti.cli.bench.Hosts;
 import dev.tutti.cli.bench.LinkProbe;
-import dev.tutti.os.Host;
 import dev.tutti.tuning.Costs;
 import dev.tutti.tuning.Costs.Constant;
 import dev.tutti.tuning.Scope;
-import java.io.IOException;
 import java.lang.foreign.Arena;
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.DoubleSupplier;
 import java.util.stream.IntStream;
@@ -38,33 +33,23 @@ final class Survey {
   private static final Costs DEFAULTS = Costs.parse("");
 
   private final Communicator world;
-  private final int[] seats;
-
-  /** The first rank of each host. */
-  private final List<Integer> leaders;
-
-  /** Without shared memory, the model counts each rank as a host. */
-  private final boolean sharesMemory;
+  private final Scope scope;
 
   Survey(Communicator world) {
     this.world = world;
-    seats = new int[world.size()];
-    world.allGather(Span.of(new int[] {world.localRank()}), Span.of(seats));
-    leaders = IntStream.range(0, seats.length).filter(rank -> seats[rank] == 0).boxed().toList();
-    String transports = System.getenv().getOrDefault("TUTTI_TRANSPORTS", "");
-    sharesMemory = transports.isBlank() || transports.toLowerCase(Locale.ROOT).matches("\\W*shm.*");
+    scope = Hosts.scope(world);
   }
 
   Scope scope() {
-    return new Scope(world.size(), sharesMemory ? leaders.size() : world.size());
+    return scope;
   }
 
   /** Returns the same constants on every rank. */
-  Map<Constant, Double> measure() throws IOException {
+  Map<Constant, Double> measure() {
     Map<Constant, Double> constants = new EnumMap<>(Constant.class);
     try (Arena arena = Arena.ofConfined()) {
       LinkProbe probe = new LinkProbe(world, Span.of(arena.allocate(PROBE_BYTES), DataType.INT8));
-      if (scope().hosts() < world.size()) {
+      if (scope.hosts() < world.size()) {
         double nanos = latencyWithinHost(probe);
         if (nanos < BUSY_NANOS) {
           share(constants, nanos, Constant.LATENCY, Constant.MESSAGE);
@@ -75,7 +60,7 @@ final class Survey {
                   + " us, so other work holds its cores. The results may be poor; tune again when it is quiet.");
         }
       }
-      if (scope().hosts() > 1) {
+      if (scope.hosts() > 1) {
         measureNetwork(probe, constants);
       }
     }
@@ -83,19 +68,17 @@ final class Survey {
     return constants;
   }
 
-  private double latencyWithinHost(LinkProbe probe) throws IOException {
-    byte[][] hosts = world.allGatherBytes(Host.name().getBytes(UTF_8));
+  private double latencyWithinHost(LinkProbe probe) {
     int second =
-        IntStream.range(0, seats.length).filter(rank -> seats[rank] == 1).min().orElseThrow();
-    int first =
-        leaders.stream()
-            .filter(rank -> Arrays.equals(hosts[rank], hosts[second]))
+        IntStream.range(0, world.size())
+            .filter(rank -> world.peer(rank).hostNumber() != rank)
             .findFirst()
-            .orElse(0);
-    return latency(probe, first, second);
+            .orElseThrow();
+    return latency(probe, world.peer(second).hostNumber(), second);
   }
 
   private void measureNetwork(LinkProbe probe, Map<Constant, Double> constants) {
+    List<Integer> leaders = Hosts.leaders(world);
     List<Integer> ends = leaders.size() > 1 ? leaders : List.of(0, 1);
     double[] latencies = new double[Math.min(MAX_PAIRS, ends.size())];
     double[] transfers = new double[latencies.length];
