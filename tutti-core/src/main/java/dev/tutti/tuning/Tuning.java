@@ -1,5 +1,7 @@
 package dev.tutti.tuning;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tutti.schedule.Topology;
 import dev.tutti.tuning.Costs.Constant;
 import java.math.BigDecimal;
@@ -8,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /**
@@ -35,6 +38,17 @@ public record Tuning(Map<Constant, Double> constants, List<Choice> choices) {
       }
     }
     return rules;
+  }
+
+  /** Returns a sentence for the user if there are rules, and none is for a job of this shape. */
+  public Optional<String> misfit(Scope job) {
+    List<Scope> scopes = choices.stream().map(Choice::scope).distinct().toList();
+    if (scopes.isEmpty() || scopes.contains(Scope.ANY) || scopes.contains(job)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "The rules in TUTTI_TUNING's file hold only for groups of %s, but this job has %s."
+            .formatted(scopes.stream().map(Scope::toString).collect(joining(" or ")), job));
   }
 
   /**

@@ -44,6 +44,16 @@ class TuningFileTest {
   }
 
   @Test
+  void rulesThatAreAllForOtherShapesAreAMisfit() {
+    Scope other = new Scope(4, 2);
+    assertThat(TuningFile.parse(CLEAN).misfit(other).orElseThrow())
+        .contains("groups of 4 ranks on 1 host, but this job has 4 ranks on 2 hosts");
+    assertThat(TuningFile.parse(CLEAN).misfit(new Scope(4, 1))).isEmpty();
+    assertThat(TuningFile.parse(CLEAN + "group = any\nreduce = flat").misfit(other)).isEmpty();
+    assertThat(Tuning.NONE.misfit(other)).isEmpty();
+  }
+
+  @Test
   void whatIsWrittenReadsBackHoweverItWasEdited() throws IOException {
     String edited =
         String.join(

@@ -9,8 +9,10 @@ import dev.tutti.Span;
 import dev.tutti.Tutti;
 import dev.tutti.TuttiException;
 import dev.tutti.bootstrap.Launch;
+import dev.tutti.cli.bench.Hosts;
 import dev.tutti.config.Variables;
 import dev.tutti.os.Host;
+import dev.tutti.tuning.Preferences;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.BitSet;
@@ -51,7 +53,7 @@ final class Examination {
     this.variables = variables;
   }
 
-  /** Returns whether a job would run. */
+  /** Returns false if this rank has reported that a job would fail. */
   boolean run() throws IOException {
     boolean speaks = true;
     sheet.heading("Job");
@@ -80,7 +82,8 @@ final class Examination {
       System.out.print(sheet);
       System.out.flush();
     }
-    return !sheet.isFatal();
+    // A silent rank that failed would have the launcher kill rank 0 before it has printed.
+    return !speaks || !sheet.isFatal();
   }
 
   private void fail(RuntimeException cause, String cure) throws IOException {
@@ -100,6 +103,10 @@ final class Examination {
     }
     greetAll(comm);
     describeHosts(comm);
+    Preferences.of(variables)
+        .tuning()
+        .misfit(Hosts.scope(comm))
+        .ifPresent(misfit -> sheet.warning(misfit, "Run tutti tune as you start this job."));
   }
 
   private static long countWrongSums(Communicator comm) {

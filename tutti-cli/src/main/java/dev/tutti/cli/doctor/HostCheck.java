@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import jdk.incubator.vector.VectorShape;
 
 /** What one process can find out about its host. */
@@ -72,12 +74,20 @@ final class HostCheck {
     coresOfRanks.forEach(all::or);
     boolean pinned = coresOfRanks.stream().anyMatch(cores -> !cores.equals(all));
     sheet.fact(
-        "pinning",
-        pinned ? "ranks have CPUs of their own" : "every rank may use CPUs " + Sheet.ranges(all));
-    if (ranks > all.cardinality()) {
+        "pinning", pinned ? "ranks are pinned" : "every rank may use CPUs " + Sheet.ranges(all));
+    // A few ranks may be pinned to the same CPU while others are idle.
+    BitSet tightest =
+        Stream.concat(Stream.of(all), coresOfRanks.stream())
+            .distinct()
+            .max(
+                Comparator.comparingLong(
+                    cores -> confinedTo(cores, coresOfRanks) - cores.cardinality()))
+            .orElseThrow();
+    long confined = confinedTo(tightest, coresOfRanks);
+    if (confined > tightest.cardinality()) {
       sheet.warning(
           "%d ranks on %s share %d CPUs, so each call waits for its turn."
-              .formatted(ranks, host, all.cardinality()),
+              .formatted(confined, host, tightest.cardinality()),
           "Start fewer ranks on each host, or give them more CPUs (mpirun --bind-to none, srun --cpus-per-task).");
     } else if (ranks > Host.quota()) {
       sheet.warning(
@@ -91,5 +101,10 @@ final class HostCheck {
               .formatted(host),
           "Enlarge it (docker run --shm-size, or an emptyDir with medium Memory).");
     }
+  }
+
+  /** Returns how many ranks may use no CPU but these. */
+  private static long confinedTo(BitSet cores, List<BitSet> coresOfRanks) {
+    return coresOfRanks.stream().filter(own -> own.stream().allMatch(cores::get)).count();
   }
 }

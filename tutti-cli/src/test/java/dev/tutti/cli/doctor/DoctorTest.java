@@ -6,7 +6,10 @@ import dev.tutti.Prerequisites;
 import dev.tutti.cli.Shell;
 import dev.tutti.cli.Shell.Result;
 import dev.tutti.ffi.CCompiler;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -58,6 +61,29 @@ class DoctorTest {
         .containsPattern("WARNING: 2 ranks on .* share 1 CPUs.*\n  Cure: ")
         .endsWith("A job would run.\n");
     assertThat(result.out() + result.err()).doesNotContain("hunter22");
+  }
+
+  @Test
+  void ranksPinnedToOneCpuAreCrowdedThoughOthersAreIdle() throws Exception {
+    BitSet first = BitSet.valueOf(new long[] {0b0001});
+    Sheet sheet = new Sheet();
+    new HostCheck(sheet, "a").placement(List.of(first, BitSet.valueOf(new long[] {0b1110}), first));
+
+    assertThat(sheet.problems()).contains("2 ranks on a share 1 CPUs");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"shm tcp, 2 hosts", "tcp shm, 3 hosts"})
+  @Tag("long")
+  void aTuningFileForAnotherJobIsAWarning(String transports, String hosts) throws Exception {
+    Files.writeString(directory.resolve("t"), "format=1\ngroup=8 ranks on 2 hosts\nbarrier=tree");
+    Result result =
+        run(
+            "TUTTI_TUNING=t TUTTI_SIMULATED_HOSTS=2 TUTTI_TRANSPORTS='%s' tutti doctor --ranks 3"
+                .formatted(transports));
+
+    assertThat(result.status()).as("%s", result).isZero();
+    assertThat(result.out()).contains("8 ranks on 2 hosts, but this job has 3 ranks on " + hosts);
   }
 
   @ParameterizedTest
