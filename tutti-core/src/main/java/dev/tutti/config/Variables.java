@@ -36,6 +36,12 @@ public record Variables(Map<String, String> values) {
     }
   }
 
+  /** Leaves out the values, which hold the job's secret. */
+  @Override
+  public String toString() {
+    return "Variables[" + values.size() + " hidden]";
+  }
+
   public static int wholeNumber(String text) {
     if (!text.matches("\\d{1,9}")) {
       throw new IllegalArgumentException("it must be a whole number, 0 or more");

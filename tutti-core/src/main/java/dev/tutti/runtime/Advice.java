@@ -1,6 +1,9 @@
 package dev.tutti.runtime;
 
 import dev.tutti.kernel.Kernels;
+import dev.tutti.schedule.Topology;
+import dev.tutti.tuning.Scope;
+import dev.tutti.tuning.Tuning;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -8,8 +11,9 @@ import java.util.List;
 final class Advice {
   private Advice() {}
 
-  static void give(boolean nativeCalls) {
+  static void give(boolean nativeCalls, Tuning tuning, Topology job) {
     List<String> advice = new ArrayList<>();
+    tuning.misfit(new Scope(job.ranks(), job.hosts())).ifPresent(advice::add);
     if (!Kernels.BEST.usesVectors()) {
       advice.add("Reductions are scalar: start Java with --add-modules jdk.incubator.vector.");
     }

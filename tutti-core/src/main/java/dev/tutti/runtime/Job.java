@@ -103,7 +103,7 @@ public final class Job {
       GroupTracing.checkClocks(world);
       job.watchForExit();
       if (job.rank == 0) {
-        Advice.give(job.canMap());
+        Advice.give(job.canMap(), settings.preferences().tuning(), job.topologyOf(everyone));
       }
       return world;
     } catch (IOException | RuntimeException | Error e) {

@@ -2,6 +2,7 @@ package dev.tutti.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tutti.Kill;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -74,8 +75,7 @@ public final class Ranks implements AutoCloseable {
 
     /** Sends a signal, such as {@code STOP}. */
     public void signal(String name) throws IOException, InterruptedException {
-      String command = "kill -" + name + " " + pid();
-      assertThat(new ProcessBuilder("sh", "-c", command).start().waitFor()).isZero();
+      Kill.signal(name, pid());
     }
 
     public void kill() {

@@ -2,6 +2,7 @@ package dev.tutti.transfer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tutti.Kill;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -85,11 +86,7 @@ class ProcessesTest {
     }
 
     void signal(String name) throws Exception {
-      assertThat(
-              new ProcessBuilder("bash", "-c", "kill -%s %d".formatted(name, process.pid()))
-                  .start()
-                  .waitFor())
-          .isZero();
+      Kill.signal(name, process.pid());
     }
   }
 
