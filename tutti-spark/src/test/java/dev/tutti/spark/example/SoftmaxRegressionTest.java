@@ -88,7 +88,7 @@ class SoftmaxRegressionTest {
       textBlock =
           """
           1,5;2;1/0;3;0        | '1,5' is not a number
-          1,2,1/#N/A,3,0       | '#N/A' is not a number
+          1,2,1/#REF!,3,0      | '#REF!' is not a number
           1,2,0.5/2,3,0        | '0.5' is neither a whole number
           1,2,1/1,2,3,0        | 1,2,3,0
           Results/1,2,1/2,3,0  | Remove any title
