@@ -20,12 +20,15 @@ import static dev.tutti.ofi.Abi.SIZEOF_FI_CQ_DATA_ENTRY;
 import static dev.tutti.ofi.Abi.TX_INJECT_SIZE;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tutti.fabric.FabricEndpoint;
 import dev.tutti.fabric.Residence;
 import dev.tutti.ffi.CFunction;
 import dev.tutti.ffi.CMemory;
 import dev.tutti.net.Listener;
+import dev.tutti.os.Host;
+import dev.tutti.trace.Outcome;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.util.Arrays;
@@ -47,6 +50,7 @@ final class OfiEndpoint implements FabricEndpoint {
   private final byte[] address;
   private final long maxBytes;
   private final long injectBytes;
+  private final boolean refusesOwnProcess;
   private final boolean carriesNotices;
   private final boolean noticesTakeReceives;
 
@@ -79,6 +83,8 @@ final class OfiEndpoint implements FabricEndpoint {
     long limit = EP_MAX_MSG_SIZE.of(INFO_EP.of(offer.info()));
     maxBytes = limit < 0 ? Long.MAX_VALUE : limit;
     injectBytes = TX_INJECT_SIZE.of(INFO_TX.of(offer.info()));
+    // Version 2.6 does not record where it has mapped such a peer, and crashes on its messages.
+    refusesOwnProcess = offer.provider().equals("shm") && libfabric.version >> 16 >= 2;
     carriesNotices = offer.carriesNotices();
     noticesTakeReceives = (INFO_MODE.of(offer.info()) & FI_RX_CQ_DATA) != 0;
     try {
@@ -112,6 +118,11 @@ final class OfiEndpoint implements FabricEndpoint {
 
   @Override
   public int connect(byte[] peerAddress) throws IOException {
+    if (refusesOwnProcess
+        && new String(peerAddress, UTF_8).startsWith("fi_shm://" + Host.pid() + ":")) {
+      throw new IOException(
+          "this provider cannot connect a process to itself. Put shm first in TUTTI_TRANSPORTS");
+    }
     try (Arena scratch = Arena.ofConfined()) {
       // The provider reads as much as its own format needs, whatever a peer sent.
       long copy =
