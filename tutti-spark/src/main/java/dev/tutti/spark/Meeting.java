@@ -18,7 +18,7 @@ import org.apache.spark.TaskKilledException;
 /**
  * Brings the tasks of a barrier stage together.
  *
- * <p>Spark's all-gather takes a second, and Tutti's start-up needs several rounds. So Spark's only
+ * <p>Spark's all-gather goes through the driver, and Tutti's start-up needs several rounds. So Spark's only
  * carries the address of a store that rank 0 has already bound, and the rounds go through that. In
  * each, rank 0 packs all payloads into one value, so that a rank makes two requests at any size.
  */
@@ -41,29 +41,17 @@ final class Meeting implements Tutti.AllGather {
     Map<String, String> variables = settings.overEnvironment();
     int rank = context.partitionId();
     int size = context.numPartitions();
-    Rehearsal.startOnce(variables);
     if (rank > 0) {
-      URI place = URI.create(rankZeros(context, ""));
+      URI place = URI.create(Barrier.textOfRankZero(context, ""));
       try (Store store = reach(place, settings, rank)) {
         return new Meeting(store, rank, size).join(variables);
       }
     }
     try (Store store =
         Store.host(anyPortHere(settings), variables).withTimeout(settings.meetingTimeout())) {
-      rankZeros(context, store.uri().orElseThrow().toString());
+      Barrier.textOfRankZero(context, store.uri().orElseThrow().toString());
       return new Meeting(store, rank, size).joinAsHost(variables);
     }
-  }
-
-  /**
-   * Returns rank 0's text. Spark's all-gather can swallow the interrupt of a task that is killed.
-   */
-  private static String rankZeros(BarrierTaskContext context, String own) {
-    String first = context.allGather(own)[0];
-    if (context.isInterrupted()) {
-      throw new TaskKilledException();
-    }
-    return first;
   }
 
   /** Names this executor as Spark's other executors know it. */
