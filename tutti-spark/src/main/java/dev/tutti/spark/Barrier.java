@@ -23,8 +23,13 @@ final class Barrier {
   static String textOfRankZero(BarrierTaskContext context, String own) {
     FutureTask<String[]> gathering = new FutureTask<>(() -> context.allGather(own));
     Thread gatherer =
-        Thread.ofPlatform().daemon().name("tutti-barrier-" + context.taskAttemptId()).start(gathering);
-    for (long millis = FIRST_LOOK_MILLIS; ; millis = Math.min(millis + millis / 4, LAST_LOOK_MILLIS)) {
+        Thread.ofPlatform()
+            .daemon()
+            .name("tutti-barrier-" + context.taskAttemptId())
+            .start(gathering);
+    for (long millis = FIRST_LOOK_MILLIS;
+        ;
+        millis = Math.min(millis + millis / 4, LAST_LOOK_MILLIS)) {
       try {
         return gathering.get(millis, TimeUnit.MILLISECONDS)[0];
       } catch (TimeoutException notYet) {

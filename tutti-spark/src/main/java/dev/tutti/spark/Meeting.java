@@ -13,14 +13,14 @@ import java.util.List;
 import java.util.Map;
 import org.apache.spark.BarrierTaskContext;
 import org.apache.spark.SparkEnv;
-import org.apache.spark.TaskKilledException;
 
 /**
  * Brings the tasks of a barrier stage together.
  *
- * <p>Spark's all-gather goes through the driver, and Tutti's start-up needs several rounds. So Spark's only
- * carries the address of a store that rank 0 has already bound, and the rounds go through that. In
- * each, rank 0 packs all payloads into one value, so that a rank makes two requests at any size.
+ * <p>Spark's all-gather goes through the driver, and Tutti's start-up needs several rounds. So
+ * Spark's only carries the address of a store that rank 0 has already bound, and the rounds go
+ * through that. In each, rank 0 packs all payloads into one value, so that a rank makes two
+ * requests at any size.
  */
 final class Meeting implements Tutti.AllGather {
   /** What rank 0 publishes in place of a round's payloads once it has failed. */
