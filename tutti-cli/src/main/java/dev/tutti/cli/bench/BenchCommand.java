@@ -2,7 +2,6 @@ package dev.tutti.cli.bench;
 
 import dev.tutti.Communicator;
 import dev.tutti.Tutti;
-import dev.tutti.cli.TuttiCommand;
 import dev.tutti.cli.run.Launcher;
 import dev.tutti.cli.transfer.TransferBench;
 import java.io.IOException;
@@ -67,20 +66,19 @@ public final class BenchCommand implements Callable<Integer> {
     }
     Launcher launcher = new Launcher(options.ranks);
     plan.requireFit(options.ranks); // One message, and not one from each rank.
-    return launcher.run(rankArguments(options, parsed));
+    return launcher.runTutti(rankArguments(options, parsed));
   }
 
   private static List<String> rankArguments(Options options, ParseResult parsed) {
-    List<String> java = new ArrayList<>(List.of("-cp", System.getProperty("java.class.path")));
-    java.addAll(List.of(TuttiCommand.class.getName(), "bench", options.collective));
+    List<String> words = new ArrayList<>(List.of("bench", options.collective));
     for (OptionSpec option : parsed.matchedOptionsSet()) {
       if (option.arity().max() == 0) {
-        java.add(option.longestName());
+        words.add(option.longestName());
       } else if (!option.longestName().equals("--ranks")) {
-        java.add(option.longestName() + "=" + option.originalStringValues().getLast());
+        words.add(option.longestName() + "=" + option.originalStringValues().getLast());
       }
     }
-    return java;
+    return words;
   }
 
   /** Returns whether the run passed. */

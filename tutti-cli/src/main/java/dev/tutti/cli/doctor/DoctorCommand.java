@@ -1,6 +1,5 @@
 package dev.tutti.cli.doctor;
 
-import dev.tutti.cli.TuttiCommand;
 import dev.tutti.cli.run.Launcher;
 import dev.tutti.config.Variables;
 import java.io.IOException;
@@ -31,9 +30,7 @@ public final class DoctorCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     if (ranks != null) {
-      String classPath = System.getProperty("java.class.path");
-      return new Launcher(ranks)
-          .run(List.of("-cp", classPath, TuttiCommand.class.getName(), "doctor"));
+      return new Launcher(ranks).runTutti(List.of("doctor"));
     }
     return new Examination(new Variables(System.getenv())).run() ? ExitCode.OK : ExitCode.SOFTWARE;
   }

@@ -1,6 +1,8 @@
 package dev.tutti.cli.run;
 
+import dev.tutti.cli.TuttiCommand;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -36,6 +38,14 @@ public record Launcher(int ranks, Binding binding, boolean tagOutput, Tolerance 
    */
   public int run(List<String> javaArguments) throws IOException, InterruptedException {
     return run(javaArguments, Map.of());
+  }
+
+  /** As {@link #run(List)}, where each rank is {@code tutti} itself, with these arguments. */
+  public int runTutti(List<String> arguments) throws IOException, InterruptedException {
+    List<String> java = new ArrayList<>(List.of("-cp", System.getProperty("java.class.path")));
+    java.add(TuttiCommand.class.getName());
+    java.addAll(arguments);
+    return run(java);
   }
 
   /** As {@link #run(List)}, with more variables in the ranks' environment. */

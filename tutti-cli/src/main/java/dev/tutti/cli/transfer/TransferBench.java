@@ -2,7 +2,6 @@ package dev.tutti.cli.transfer;
 
 import dev.tutti.Communicator;
 import dev.tutti.Tutti;
-import dev.tutti.cli.TuttiCommand;
 import dev.tutti.cli.run.Launcher;
 import dev.tutti.net.Secret;
 import dev.tutti.transfer.Agent;
@@ -46,12 +45,11 @@ public final class TransferBench {
     }
     Launcher launcher = new Launcher(flags.ranks);
     var _ = Lane.all(flags, flags.ranks); // One message, and not one from each rank.
-    List<String> java = new ArrayList<>(List.of("-cp", System.getProperty("java.class.path")));
-    java.addAll(List.of(TuttiCommand.class.getName(), "bench", "transfer"));
+    List<String> words = new ArrayList<>(List.of("bench", "transfer"));
     parsed.matchedOptionsSet().stream()
         .filter(option -> !option.longestName().equals("--ranks"))
-        .forEach(option -> java.add(option.longestName() + "=" + option.getValue()));
-    return launcher.run(java);
+        .forEach(option -> words.add(option.longestName() + "=" + option.getValue()));
+    return launcher.runTutti(words);
   }
 
   private static boolean join(Flags flags) throws IOException {

@@ -1,6 +1,5 @@
 package dev.tutti.cli.tune;
 
-import dev.tutti.cli.TuttiCommand;
 import dev.tutti.cli.bench.Size;
 import dev.tutti.cli.run.Launcher;
 import java.io.IOException;
@@ -64,11 +63,8 @@ public final class TuneCommand implements Callable<Integer> {
     Launcher launcher = new Launcher(ranks);
     Tuner.requireGroup(ranks); // One message, and not one from each rank.
     Tuner.requireNew(output);
-    return launcher.run(
+    return launcher.runTutti(
         List.of(
-            "-cp",
-            System.getProperty("java.class.path"),
-            TuttiCommand.class.getName(),
             "tune",
             "--output=" + output,
             "--collectives=" + collectives,
