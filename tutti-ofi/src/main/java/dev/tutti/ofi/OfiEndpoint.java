@@ -83,8 +83,8 @@ final class OfiEndpoint implements FabricEndpoint {
     long limit = EP_MAX_MSG_SIZE.of(INFO_EP.of(offer.info()));
     maxBytes = limit < 0 ? Long.MAX_VALUE : limit;
     injectBytes = TX_INJECT_SIZE.of(INFO_TX.of(offer.info()));
-    // Version 2.6 does not record where it has mapped such a peer, and crashes on its messages.
-    refusesOwnProcess = offer.provider().equals("shm") && libfabric.version >> 16 >= 2;
+    // Its endpoints in one process share mappings, so the first to close crashes the others.
+    refusesOwnProcess = offer.provider().equals("shm");
     carriesNotices = offer.carriesNotices();
     noticesTakeReceives = (INFO_MODE.of(offer.info()) & FI_RX_CQ_DATA) != 0;
     try {

@@ -1,38 +1,11 @@
 package dev.tutti.ofi;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.util.Map;
 
-import dev.tutti.Communicator;
-import dev.tutti.Tutti;
-import dev.tutti.TuttiException;
-import dev.tutti.conformance.Ranks;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-
-/** conda-forge's libfabric, whose shm provider serves only ranks that are processes. */
-@Tag("long")
-class CondaShmTest {
-  @Test
-  void processesRunEveryCollective(@TempDir Path directory) throws Exception {
-    try (Ranks ranks = new Ranks(3, directory, Builds.conda("shm"))) {
-      ranks.connect();
-
-      assertThat(ranks.askAll("collectives")).containsOnly("ok");
-      assertThat(ranks.askAll("split")).containsOnly("ok");
-      assertThat(ranks.askAll("close")).containsOnly("ok");
-    }
-  }
-
-  @Test
-  void threadsGetAnErrorAndNoCrash() {
-    Tutti.Builder job = Tutti.builder();
-    Builds.conda("shm").forEach(job::set);
-
-    assertThatThrownBy(() -> job.runThreads(3, Communicator::barrier))
-        .isInstanceOf(TuttiException.class)
-        .hasMessageContaining("Put shm first");
+/** conda-forge's libfabric. */
+class CondaShmTest extends ShmProviderSuite {
+  @Override
+  Map<String, String> settings() {
+    return Builds.conda("shm");
   }
 }

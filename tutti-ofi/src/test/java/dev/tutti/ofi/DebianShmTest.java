@@ -1,14 +1,11 @@
 package dev.tutti.ofi;
 
-import dev.tutti.conformance.FabricConformance;
 import java.util.Map;
-import org.junit.jupiter.api.Tag;
 
 /** The system's libfabric. */
-@Tag("long")
-class DebianShmTest extends FabricConformance {
+class DebianShmTest extends ShmProviderSuite {
   @Override
-  protected Map<String, String> settings() {
+  Map<String, String> settings() {
     return Builds.system("shm", 1);
   }
 }
