@@ -34,7 +34,7 @@ class ArchitectureTest {
     "transport.fabric, transport fabric os",
     "transport, os",
     "transport.shm, transport os",
-    "transport.tcp, transport net os",
+    "transport.remote, transport net os",
     "control, schedule os",
     "trace, config net os",
     "bootstrap.., config os.. net store",

@@ -8,7 +8,7 @@ import dev.tutti.transport.Fabric;
 import dev.tutti.transport.FramePool;
 import dev.tutti.transport.fabric.Card;
 import dev.tutti.transport.fabric.FabricNode;
-import dev.tutti.transport.tcp.Identity;
+import dev.tutti.transport.remote.Identity;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

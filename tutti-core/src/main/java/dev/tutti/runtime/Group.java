@@ -17,8 +17,8 @@ import dev.tutti.trace.Monitor;
 import dev.tutti.trace.Tracer;
 import dev.tutti.transport.Lane;
 import dev.tutti.transport.Links;
+import dev.tutti.transport.remote.RemoteGroup;
 import dev.tutti.transport.shm.SharedLinks;
-import dev.tutti.transport.tcp.TcpGroup;
 import dev.tutti.tuning.CostModel;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -51,7 +51,7 @@ final class Group {
   private final Arena arena;
 
   private final long id;
-  private final @Nullable TcpGroup network;
+  private final @Nullable RemoteGroup network;
   private @Nullable Runnable withdrawFromJmx;
 
   /**

@@ -6,17 +6,17 @@ import dev.tutti.transport.Channel;
 import dev.tutti.transport.Doorbell;
 import dev.tutti.transport.Lane;
 import dev.tutti.transport.Links;
+import dev.tutti.transport.remote.RemoteGroup;
 import dev.tutti.transport.shm.SharedLinks;
-import dev.tutti.transport.tcp.TcpGroup;
 import org.jspecify.annotations.Nullable;
 
 /** A group's channels: shared memory to neighbours, and TCP to the rest. */
 final class GroupLinks implements Links {
   private final Placement placement;
   private final SharedLinks shared;
-  private final @Nullable TcpGroup network;
+  private final @Nullable RemoteGroup network;
 
-  GroupLinks(Placement placement, SharedLinks shared, @Nullable TcpGroup network) {
+  GroupLinks(Placement placement, SharedLinks shared, @Nullable RemoteGroup network) {
     this.placement = placement;
     this.shared = shared;
     this.network = network;

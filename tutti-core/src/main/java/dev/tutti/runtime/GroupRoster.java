@@ -8,21 +8,21 @@ import dev.tutti.control.CallLog;
 import dev.tutti.control.RemoteMembers;
 import dev.tutti.control.Roster;
 import dev.tutti.os.Host;
+import dev.tutti.transport.remote.RemoteGroup;
 import dev.tutti.transport.shm.SharedLinks;
-import dev.tutti.transport.tcp.TcpGroup;
 import java.util.Arrays;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** News of a group's members: neighbours' from the board, and the others' over the network. */
-final class GroupRoster implements Roster, RemoteMembers.Post, TcpGroup.Listener {
+final class GroupRoster implements Roster, RemoteMembers.Post, RemoteGroup.Listener {
   private final Job job;
   private final Placement placement;
   private final Board board;
   private final SharedLinks shared;
   private final RemoteMembers remote;
-  private volatile @Nullable TcpGroup network;
+  private volatile @Nullable RemoteGroup network;
   private volatile IntConsumer onDeath = _ -> {};
 
   GroupRoster(Job job, Placement placement, Board board, SharedLinks shared) {
@@ -34,7 +34,7 @@ final class GroupRoster implements Roster, RemoteMembers.Post, TcpGroup.Listener
   }
 
   /** Takes the network, and connects to the next host so that news can get round them all. */
-  void attach(TcpGroup opened, IntConsumer deathListener) {
+  void attach(RemoteGroup opened, IntConsumer deathListener) {
     network = opened;
     onDeath = deathListener;
     opened.connect(placement.inJob(contact()));
@@ -44,7 +44,7 @@ final class GroupRoster implements Roster, RemoteMembers.Post, TcpGroup.Listener
     return placement.topology.counterpartOnNextHost(placement.rank);
   }
 
-  private TcpGroup network() {
+  private RemoteGroup network() {
     return requireNonNull(network);
   }
 
@@ -70,7 +70,7 @@ final class GroupRoster implements Roster, RemoteMembers.Post, TcpGroup.Listener
 
   private Fate endOf(int rank) {
     if (!placement.isNeighbour(rank)) {
-      TcpGroup.Loss loss = network().loss(placement.inJob(rank));
+      RemoteGroup.Loss loss = network().loss(placement.inJob(rank));
       return loss == null
           ? Fate.PRESENT
           : switch (loss.kind()) {
@@ -153,7 +153,8 @@ final class GroupRoster implements Roster, RemoteMembers.Post, TcpGroup.Listener
     Member member = placement.member(rank);
     String inJob =
         placement.inJob(rank) == rank ? "" : "number " + placement.inJob(rank) + " of the job, ";
-    TcpGroup.Loss loss = placement.isNeighbour(rank) ? null : network().loss(placement.inJob(rank));
+    RemoteGroup.Loss loss =
+        placement.isNeighbour(rank) ? null : network().loss(placement.inJob(rank));
     return "rank %d (%s%s, pid %d%s)"
         .formatted(
             rank, inJob, member.host(), member.pid(), loss == null ? "" : "; " + loss.detail());

@@ -16,7 +16,7 @@ import dev.tutti.os.Place;
 import dev.tutti.schedule.Topology;
 import dev.tutti.trace.Monitor;
 import dev.tutti.trace.TraceSettings;
-import dev.tutti.transport.tcp.TcpNode;
+import dev.tutti.transport.remote.RemoteNode;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -47,7 +47,7 @@ public final class Job {
   private final Set<Group> groups = ConcurrentHashMap.newKeySet();
   private final Thread exitHook =
       Thread.ofPlatform().inheritInheritableThreadLocals(false).unstarted(this::announceExit);
-  private @Nullable TcpNode node;
+  private @Nullable RemoteNode node;
 
   private Job(
       Settings settings, int rank, List<Member> members, SharedHeap heap, Locality locality) {
@@ -174,7 +174,7 @@ public final class Job {
     return locality;
   }
 
-  TcpNode node() {
+  RemoteNode node() {
     return requireNonNull(node);
   }
 

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.tutti.bootstrap.Rendezvous;
 import dev.tutti.net.Secret;
 import dev.tutti.os.Linux;
-import dev.tutti.transport.tcp.Identity;
-import dev.tutti.transport.tcp.TcpNode;
+import dev.tutti.transport.remote.Identity;
+import dev.tutti.transport.remote.RemoteNode;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -19,7 +19,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Starts a rank's {@link TcpNode}, and tells it where the others listen. */
+/** Starts a rank's {@link RemoteNode}, and tells it where the others listen. */
 final class NetworkSetup {
   private NetworkSetup() {}
 
@@ -28,12 +28,13 @@ final class NetworkSetup {
    *
    * @param contact the rank to connect to
    */
-  static TcpNode start(Settings settings, List<Member> members, Rendezvous rendezvous, int contact)
+  static RemoteNode start(
+      Settings settings, List<Member> members, Rendezvous rendezvous, int contact)
       throws IOException {
     boolean loopbackOnly =
         members.stream().map(member -> member.place().network()).distinct().count() == 1;
     Identity identity = identify(settings, rendezvous, loopbackOnly);
-    AtomicReference<@Nullable TcpNode> started = new AtomicReference<>();
+    AtomicReference<@Nullable RemoteNode> started = new AtomicReference<>();
     FabricSetup fabric = new FabricSetup(settings, identity);
     try {
       fabric.open(rendezvous);
@@ -42,10 +43,11 @@ final class NetworkSetup {
               rendezvous,
               "Rank %d cannot listen for its peers: %s",
               () -> {
-                started.set(new TcpNode(identity, members.size(), fabric.streams(), fabric::over));
+                started.set(
+                    new RemoteNode(identity, members.size(), fabric.streams(), fabric::over));
                 return advertise(requireNonNull(started.get()), identity, rendezvous);
               });
-      TcpNode node = requireNonNull(started.get());
+      RemoteNode node = requireNonNull(started.get());
       node.locate(peer -> addresses(places.get(peer)));
       Outcomes.share(
           rendezvous,
@@ -88,7 +90,7 @@ final class NetworkSetup {
         settings.timeout());
   }
 
-  private static String advertise(TcpNode node, Identity identity, Rendezvous rendezvous)
+  private static String advertise(RemoteNode node, Identity identity, Rendezvous rendezvous)
       throws IOException {
     List<InetAddress> addresses =
         identity.loopbackOnly()
@@ -109,7 +111,7 @@ final class NetworkSetup {
         .toList();
   }
 
-  private static String reach(TcpNode node, int peer, List<Member> members, Settings settings)
+  private static String reach(RemoteNode node, int peer, List<Member> members, Settings settings)
       throws IOException {
     try {
       node.reach(peer, settings.timeout());

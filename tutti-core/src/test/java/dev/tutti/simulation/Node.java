@@ -2,7 +2,7 @@ package dev.tutti.simulation;
 
 import dev.tutti.control.Roster.Fate;
 import dev.tutti.net.Wire;
-import dev.tutti.transport.tcp.PacketStream;
+import dev.tutti.transport.remote.PacketStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -25,8 +25,8 @@ final class JvmFlags {
           "dev.tutti.engine.Ledger::lend",
           "dev.tutti.engine.Ledger::settle",
           "dev.tutti.engine.ShortAllReduce::exchange",
-          "dev.tutti.transport.tcp.Link::drive",
-          "dev.tutti.transport.tcp.Link::flush");
+          "dev.tutti.transport.remote.Link::drive",
+          "dev.tutti.transport.remote.Link::flush");
 
   private JvmFlags() {}
 

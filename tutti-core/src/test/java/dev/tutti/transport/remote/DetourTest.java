@@ -1,4 +1,4 @@
-package dev.tutti.transport.tcp;
+package dev.tutti.transport.remote;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Timeout;
 
 /** Control frames on a link whose fabric carries nothing. */
 @Timeout(60)
-class DetourTest implements TcpGroup.Listener {
+class DetourTest implements RemoteGroup.Listener {
   private final Secret secret = Secret.random();
   private final BlockingQueue<String> heard = new LinkedBlockingQueue<>();
   private final Semaphore goOn = new Semaphore(0);
@@ -34,12 +34,12 @@ class DetourTest implements TcpGroup.Listener {
 
   @Test
   void aFarewellIsHeardBeforeTheLossThatIsReadWithIt() throws Exception {
-    TcpNode staying = node(0);
-    try (TcpGroup _ = staying.open(1, _ -> 256, doorbell, this)) {
-      TcpNode leaving = node(1);
+    RemoteNode staying = node(0);
+    try (RemoteGroup _ = staying.open(1, _ -> 256, doorbell, this)) {
+      RemoteNode leaving = node(1);
       leaving.locate(
           _ -> List.of(new InetSocketAddress(InetAddress.getLoopbackAddress(), staying.port())));
-      try (TcpGroup group = leaving.open(1, _ -> 256, doorbell, this)) {
+      try (RemoteGroup group = leaving.open(1, _ -> 256, doorbell, this)) {
         group.signal(0, new byte[0]);
         assertThat(heard.take()).isEqualTo("signal");
         group.sayFarewell(0, new byte[0]);
@@ -70,10 +70,10 @@ class DetourTest implements TcpGroup.Listener {
     heard.add("loss");
   }
 
-  private TcpNode node(int rank) throws IOException {
+  private RemoteNode node(int rank) throws IOException {
     Network network = Network.of(new Variables(Map.of()));
     Identity identity = new Identity(network, secret, 7, rank, true, false, Duration.ofSeconds(30));
-    return new TcpNode(identity, 2, 1, _ -> idle(Fabric.class));
+    return new RemoteNode(identity, 2, 1, _ -> idle(Fabric.class));
   }
 
   /** Returns a fabric or a bypass that has nothing to send or report. */

@@ -1,4 +1,4 @@
-package dev.tutti.transport.tcp;
+package dev.tutti.transport.remote;
 
 import static java.util.Objects.requireNonNull;
 
@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's end of the job's network: its listening port, and its links to the peers it needs. */
-public final class TcpNode {
+public final class RemoteNode {
   private static final long POLL_NANOS = 200_000;
   private static final long PROBE_NANOS = 30_000_000_000L;
   private static final long EXIT_NANOS = 1_000_000_000;
@@ -47,9 +47,9 @@ public final class TcpNode {
   private final int streams;
   private final Arena arena;
   private final AtomicReferenceArray<@Nullable Link> links;
-  private final Map<Long, TcpGroup> groups = new ConcurrentHashMap<>();
+  private final Map<Long, RemoteGroup> groups = new ConcurrentHashMap<>();
 
-  private final Map<Integer, TcpGroup.Loss> losses = new ConcurrentHashMap<>();
+  private final Map<Integer, RemoteGroup.Loss> losses = new ConcurrentHashMap<>();
 
   /** Held while a group's listener runs, so that none runs after its group has closed. */
   private final Object listening = new Object();
@@ -61,7 +61,7 @@ public final class TcpNode {
    * @param fabricOver makes the fabric that messages take in their place, if there is one
    */
   @SuppressWarnings("MustBeClosedChecker") // The node keeps its arena.
-  public TcpNode(
+  public RemoteNode(
       Identity identity, int ranks, int streams, Function<FramePool, @Nullable Fabric> fabricOver)
       throws IOException {
     this.streams = streams;
@@ -101,7 +101,7 @@ public final class TcpNode {
     if (!await(link::isConfirmed, Math.min(timeout.toNanos(), PROBE_NANOS))) {
       throw new SocketTimeoutException("TCP reaches it, but the fabric does not");
     }
-    TcpGroup.Loss ending = link.ending();
+    RemoteGroup.Loss ending = link.ending();
     if (ending != null) {
       throw new IOException(ending.detail());
     }
@@ -138,18 +138,18 @@ public final class TcpNode {
   }
 
   /** Opens a group. It must be open on all members before any of them sends. */
-  public TcpGroup open(
-      long id, ToIntFunction<Lane> slotBytes, Doorbell doorbell, TcpGroup.Listener listener) {
-    TcpGroup group = new TcpGroup(this, id, slotBytes, doorbell, listener);
+  public RemoteGroup open(
+      long id, ToIntFunction<Lane> slotBytes, Doorbell doorbell, RemoteGroup.Listener listener) {
+    RemoteGroup group = new RemoteGroup(this, id, slotBytes, doorbell, listener);
     groups.put(id, group);
     return group;
   }
 
-  @Nullable TcpGroup group(long id) {
+  @Nullable RemoteGroup group(long id) {
     return groups.get(id);
   }
 
-  void forget(TcpGroup group) {
+  void forget(RemoteGroup group) {
     synchronized (listening) {
       groups.remove(group.id);
     }
@@ -177,12 +177,12 @@ public final class TcpNode {
         .toList();
   }
 
-  TcpGroup.@Nullable Loss loss(int peer) {
+  RemoteGroup.@Nullable Loss loss(int peer) {
     return losses.get(peer);
   }
 
   /** It takes its turn behind the peer's last signals, so that none is heard after it. */
-  void deliverLoss(int peer, TcpGroup.Loss loss) {
+  void deliverLoss(int peer, RemoteGroup.Loss loss) {
     sentinel.execute(
         () -> {
           losses.put(peer, loss);
@@ -204,7 +204,7 @@ public final class TcpNode {
     sentinel.execute(
         () -> {
           synchronized (listening) {
-            TcpGroup group = groups.get(groupId);
+            RemoteGroup group = groups.get(groupId);
             if (group == null) {
               from.post(Frame.Type.FAREWELL, groupId, new byte[0]);
             } else {
@@ -222,7 +222,7 @@ public final class TcpNode {
     sentinel.execute(
         () -> {
           synchronized (listening) {
-            TcpGroup group = groups.get(groupId);
+            RemoteGroup group = groups.get(groupId);
             if (group != null) {
               BitSet heard = group.farewells.computeIfAbsent(from.peer, _ -> new BitSet());
               heard.set(stream);
@@ -249,7 +249,8 @@ public final class TcpNode {
         },
         graceNanos);
     connector.close();
-    existingLinks().forEach(link -> link.end(TcpGroup.Loss.Kind.SILENCE, "this rank has closed"));
+    existingLinks()
+        .forEach(link -> link.end(RemoteGroup.Loss.Kind.SILENCE, "this rank has closed"));
     free();
   }
 

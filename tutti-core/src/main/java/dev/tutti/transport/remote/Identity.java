@@ -1,4 +1,4 @@
-package dev.tutti.transport.tcp;
+package dev.tutti.transport.remote;
 
 import dev.tutti.net.Network;
 import dev.tutti.net.Secret;

@@ -1,4 +1,4 @@
-package dev.tutti.transport.tcp;
+package dev.tutti.transport.remote;
 
 import static java.util.Objects.requireNonNull;
 
@@ -6,7 +6,7 @@ import dev.tutti.net.Wire;
 import dev.tutti.transport.Bypass;
 import dev.tutti.transport.Frame;
 import dev.tutti.transport.Lane;
-import dev.tutti.transport.tcp.TcpGroup.Loss;
+import dev.tutti.transport.remote.RemoteGroup.Loss;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
@@ -31,10 +31,10 @@ final class Link {
 
   final int peer;
 
-  private final TcpNode node;
+  private final RemoteNode node;
   private final FrameStream[] streams;
   private final @Nullable Detour detour;
-  private final List<TcpChannel> channels = new ArrayList<>();
+  private final List<RemoteChannel> channels = new ArrayList<>();
   private int nextStripe;
   private int streamsEnded;
   private boolean writable = true;
@@ -45,7 +45,7 @@ final class Link {
   /** Whether a group's driver has used it since the sentinel last looked. */
   private boolean driven;
 
-  Link(TcpNode node, int peer, int streamCount, @Nullable Bypass bypass) {
+  Link(RemoteNode node, int peer, int streamCount, @Nullable Bypass bypass) {
     detour = bypass == null ? null : new Detour(bypass);
     this.node = node;
     this.peer = peer;
@@ -200,7 +200,7 @@ final class Link {
       serveBypass(detour);
     }
     if (flush() || !writable || detour != null) {
-      channels.forEach(TcpChannel::wake);
+      channels.forEach(RemoteChannel::wake);
     }
   }
 
@@ -283,7 +283,7 @@ final class Link {
       case COLLECTIVE, MESSAGE, CREDIT -> {
         boolean collective =
             type == Frame.Type.CREDIT ? frame.kind() == 0 : type == Frame.Type.COLLECTIVE;
-        TcpChannel channel = find(frame.group(), collective ? Lane.COLLECTIVES : Lane.MESSAGES);
+        RemoteChannel channel = find(frame.group(), collective ? Lane.COLLECTIVES : Lane.MESSAGES);
         if (channel != null && channel.accept(frame)) {
           return;
         }
@@ -299,30 +299,30 @@ final class Link {
     node.pool.give(frame);
   }
 
-  private @Nullable TcpChannel find(long groupId, Lane lane) {
+  private @Nullable RemoteChannel find(long groupId, Lane lane) {
     for (int index = channels.size() - 1; index >= 0; index--) {
-      TcpChannel channel = channels.get(index);
+      RemoteChannel channel = channels.get(index);
       if (channel.group.id == groupId && channel.lane == lane) {
         return channel;
       }
     }
-    TcpGroup group = node.group(groupId);
+    RemoteGroup group = node.group(groupId);
     if (group == null) {
       return null;
     }
-    channels.add(new TcpChannel(group, this, lane, node.pool));
+    channels.add(new RemoteChannel(group, this, lane, node.pool));
     return channels.getLast();
   }
 
   /** Returns the channel of a group that is open. */
-  synchronized TcpChannel channel(TcpGroup group, Lane lane) {
+  synchronized RemoteChannel channel(RemoteGroup group, Lane lane) {
     return requireNonNull(find(group.id, lane));
   }
 
   /** Drops the channels of a group that is closed. */
-  synchronized void forget(TcpGroup group) {
-    for (Iterator<TcpChannel> each = channels.iterator(); each.hasNext(); ) {
-      TcpChannel channel = each.next();
+  synchronized void forget(RemoteGroup group) {
+    for (Iterator<RemoteChannel> each = channels.iterator(); each.hasNext(); ) {
+      RemoteChannel channel = each.next();
       if (channel.group.id == group.id) {
         channel.discard();
         each.remove();
@@ -372,7 +372,7 @@ final class Link {
     for (FrameStream stream : streams) {
       stream.close();
     }
-    channels.forEach(TcpChannel::wake);
+    channels.forEach(RemoteChannel::wake);
     node.sentinel.rouse();
   }
 }

@@ -1,4 +1,4 @@
-package dev.tutti.transport.tcp;
+package dev.tutti.transport.remote;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -24,12 +24,12 @@ class ConnectorTest {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
 
   private final Secret secret = Secret.random();
-  private final List<TcpNode> nodes = new ArrayList<>();
+  private final List<RemoteNode> nodes = new ArrayList<>();
 
-  private TcpNode start(int rank, int streams) throws IOException {
+  private RemoteNode start(int rank, int streams) throws IOException {
     Network network = Network.of(new Variables(Map.of()));
     Identity identity = new Identity(network, secret, 7, rank, true, false, PATIENCE);
-    nodes.add(new TcpNode(identity, 2, streams, _ -> null));
+    nodes.add(new RemoteNode(identity, 2, streams, _ -> null));
     return nodes.getLast();
   }
 
@@ -45,7 +45,7 @@ class ConnectorTest {
   @ParameterizedTest
   @ValueSource(ints = {0, 1})
   void ranksThatBothDialConnectThoughOnlyOneCanGetThrough(int blocked) throws IOException {
-    List<TcpNode> ranks = List.of(start(0, 2), start(1, 2));
+    List<RemoteNode> ranks = List.of(start(0, 2), start(1, 2));
     try (ServerSocket blackHole = new ServerSocket(0, 10, InetAddress.getLoopbackAddress())) {
       ranks.get(blocked).locate(at(blackHole.getLocalPort()));
       ranks.get(1 - blocked).locate(at(ranks.get(blocked).port()));
@@ -59,12 +59,12 @@ class ConnectorTest {
 
   @Test
   void aRankThatIsLeavingDoesNotLookAsIfItCrashed() throws IOException {
-    TcpNode caller = start(0, 1);
-    TcpNode leaver = start(1, 1);
+    RemoteNode caller = start(0, 1);
+    RemoteNode leaver = start(1, 1);
     caller.locate(at(leaver.port()));
     leaver.connector.refuseNewPeers();
 
     assertThatThrownBy(() -> caller.reach(1, PATIENCE)).hasMessageContaining("hung up");
-    assertThat(caller.link(1).ending().kind()).isEqualTo(TcpGroup.Loss.Kind.SILENCE);
+    assertThat(caller.link(1).ending().kind()).isEqualTo(RemoteGroup.Loss.Kind.SILENCE);
   }
 }

@@ -1,4 +1,4 @@
-package dev.tutti.transport.tcp;
+package dev.tutti.transport.remote;
 
 import static java.util.Objects.requireNonNull;
 
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * will take at the receiver, which returns it with its own messages, or by itself when half is
  * owed.
  */
-final class TcpChannel extends Channel {
+final class RemoteChannel extends Channel {
   /** The most messages under way, and so the room for sorting those of several streams. */
   private static final int MAX_MESSAGES = 128;
 
@@ -27,7 +27,7 @@ final class TcpChannel extends Channel {
   /** About how long one look at the socket takes. */
   private static final int LOOK_NANOS = 250;
 
-  final TcpGroup group;
+  final RemoteGroup group;
   final Lane lane;
   final Link link;
 
@@ -50,7 +50,7 @@ final class TcpChannel extends Channel {
   private int sendSequence;
   private int owed;
 
-  TcpChannel(TcpGroup group, Link link, Lane lane, FramePool pool) {
+  RemoteChannel(RemoteGroup group, Link link, Lane lane, FramePool pool) {
     this.group = group;
     this.link = link;
     this.lane = lane;

@@ -1,4 +1,4 @@
-package dev.tutti.transport.tcp;
+package dev.tutti.transport.remote;
 
 import dev.tutti.net.Wire;
 import java.io.IOException;
@@ -143,7 +143,7 @@ final class Sentinel {
           .forEach(
               watch ->
                   watch.link.end(
-                      TcpGroup.Loss.Kind.SILENCE, "this rank's network thread failed: " + e));
+                      RemoteGroup.Loss.Kind.SILENCE, "this rank's network thread failed: " + e));
       // It goes on, since it is also the thread that tells this rank's groups of the losses.
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(TICK_MILLIS));
     }

@@ -1,4 +1,4 @@
-package dev.tutti.transport.tcp;
+package dev.tutti.transport.remote;
 
 import dev.tutti.net.Greeting;
 import dev.tutti.net.Listener;
@@ -92,7 +92,7 @@ final class Connector {
       synchronized (link) {
         // Where only one direction gets through, the peer's own dialling is as good.
         if (ours || !link.isConnected()) {
-          link.end(TcpGroup.Loss.Kind.SILENCE, e.toString());
+          link.end(RemoteGroup.Loss.Kind.SILENCE, e.toString());
         }
       }
     } finally {
@@ -209,7 +209,7 @@ final class Connector {
         wire.flush();
       } catch (IOException e) {
         if (kept) {
-          link.end(TcpGroup.Loss.Kind.SILENCE, e.toString());
+          link.end(RemoteGroup.Loss.Kind.SILENCE, e.toString());
         }
       }
       return kept;

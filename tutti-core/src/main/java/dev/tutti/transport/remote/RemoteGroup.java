@@ -1,4 +1,4 @@
-package dev.tutti.transport.tcp;
+package dev.tutti.transport.remote;
 
 import dev.tutti.transport.Channel;
 import dev.tutti.transport.Doorbell;
@@ -12,8 +12,8 @@ import java.util.Map;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One group's share of a {@link TcpNode}. Peers are named by their ranks in the job. */
-public final class TcpGroup implements AutoCloseable {
+/** One group's share of a {@link RemoteNode}. Peers are named by their ranks in the job. */
+public final class RemoteGroup implements AutoCloseable {
   /** What a group's control hears. It is called on the sentinel's thread. */
   public interface Listener {
     void onSignal(int peer, byte[] payload);
@@ -44,12 +44,16 @@ public final class TcpGroup implements AutoCloseable {
   /** The streams on which each peer's farewell has come. Only the sentinel uses it. */
   final Map<Integer, BitSet> farewells = new HashMap<>();
 
-  private final TcpNode node;
+  private final RemoteNode node;
   private final ToIntFunction<Lane> slotBytes;
-  private final List<TcpChannel> unflushed = new ArrayList<>();
+  private final List<RemoteChannel> unflushed = new ArrayList<>();
 
-  TcpGroup(
-      TcpNode node, long id, ToIntFunction<Lane> slotBytes, Doorbell doorbell, Listener listener) {
+  RemoteGroup(
+      RemoteNode node,
+      long id,
+      ToIntFunction<Lane> slotBytes,
+      Doorbell doorbell,
+      Listener listener) {
     this.node = node;
     this.id = id;
     this.slotBytes = slotBytes;
@@ -66,7 +70,7 @@ public final class TcpGroup implements AutoCloseable {
     return node.link(peer).channel(this, lane);
   }
 
-  void flushLater(TcpChannel channel) {
+  void flushLater(RemoteChannel channel) {
     if (!channel.listed) {
       channel.listed = true;
       unflushed.add(channel);
@@ -77,7 +81,7 @@ public final class TcpGroup implements AutoCloseable {
   public boolean flush() {
     boolean moved = false;
     for (int index = unflushed.size() - 1; index >= 0; index--) {
-      TcpChannel channel = unflushed.get(index);
+      RemoteChannel channel = unflushed.get(index);
       moved |= channel.link.flush();
       if (channel.link.isFlushed()) {
         channel.listed = false;
