@@ -17,6 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("long")
 abstract class ShmProviderSuite {
   abstract Map<String, String> settings();
+
   @Test
   void processesRunEveryCollective(@TempDir Path directory) throws Exception {
     try (Ranks ranks = new Ranks(3, directory, settings())) {
