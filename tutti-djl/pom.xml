@@ -26,6 +26,11 @@
       <artifactId>tutti-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.tutti</groupId>
+      <artifactId>tutti-core</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
       <groupId>ai.djl</groupId>
       <artifactId>api</artifactId>
       <version>${djl.version}</version>
