@@ -123,6 +123,17 @@ final class FrameStream {
     wireHoldsBytes = false;
   }
 
+  /** Tells the peer that no more will come. */
+  void shutOutput() {
+    try {
+      if (wire != null) {
+        wire.socket().shutdownOutput();
+      }
+    } catch (IOException alreadyBroken) {
+      // Reading will find that out.
+    }
+  }
+
   void close() {
     discardBacklog();
     try (Wire _ = wire) {

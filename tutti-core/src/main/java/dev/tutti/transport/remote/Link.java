@@ -14,28 +14,24 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * All traffic with one peer, for every group, over one or more streams. Credits leave room for
  * every frame that can come, so whoever reads delivers to all channels and none blocks another.
  *
- * <p>With a {@link Bypass}, channels' frames take that and the stream carries only control.
+ * <p>Control frames take the streams, and channels' frames its {@link Carrier}.
  *
- * <p>Its lock guards its streams and its channels' shared state. Nothing waits while holding it.
+ * <p>Its lock guards its streams, its carrier and its channels' shared state. Nothing waits while
+ * holding it.
  */
 final class Link {
-  /** Shorter frames all take the first stream, where they need no sorting. */
-  private static final int MIN_STRIPED_BYTES = 16 << 10;
-
   final int peer;
 
   private final RemoteNode node;
   private final FrameStream[] streams;
-  private final @Nullable Detour detour;
+  private final Carrier carrier;
   private final List<RemoteChannel> channels = new ArrayList<>();
-  private int nextStripe;
   private int streamsEnded;
   private boolean writable = true;
   private boolean saidGoodbye;
@@ -46,11 +42,14 @@ final class Link {
   private boolean driven;
 
   Link(RemoteNode node, int peer, int streamCount, @Nullable Bypass bypass) {
-    detour = bypass == null ? null : new Detour(bypass);
     this.node = node;
     this.peer = peer;
     streams = new FrameStream[streamCount];
     Arrays.setAll(streams, _ -> new FrameStream(node.pool));
+    carrier =
+        bypass == null
+            ? new StreamCarrier(this, streamCount)
+            : new FabricCarrier(this, bypass, node.pool);
   }
 
   @Nullable Loss ending() {
@@ -85,36 +84,29 @@ final class Link {
     return wire == null ? "" : wire.socket().socket().getInetAddress().getHostAddress();
   }
 
-  /**
-   * Returns whether it takes frames yet. A bypass must wait for the connection, since only that
-   * tells a peer of this rank's leaving or death. The caller holds the lock.
-   */
+  /** Returns whether it could be written but is not yet connected. The caller holds the lock. */
+  boolean lacksConnection() {
+    return streams[0].wire() == null && writable;
+  }
+
+  /** Returns whether it takes channels' frames yet. The caller holds the lock. */
   boolean takesFrames() {
-    if (detour == null || streams[0].wire() != null || !writable) {
-      return true;
-    }
-    connect();
-    return false;
+    return carrier.takesFrames();
   }
 
   synchronized boolean isWanted() {
     return wanted;
   }
 
-  /** Sends a frame now if it can, and returns whether nothing is left waiting. */
+  /** Sends a channel's frame now if it can, and returns whether nothing is left waiting. */
   synchronized boolean send(Frame frame) {
-    if (detour != null && writable) {
-      return detour.bypass.send(frame);
-    }
-    boolean striped = streams.length > 1 && frame.bytes() >= MIN_STRIPED_BYTES;
-    nextStripe = striped ? (nextStripe + 1) % streams.length : nextStripe;
-    return send(striped ? nextStripe : 0, frame);
+    return writable ? carrier.send(frame) : drop(frame);
   }
 
-  private boolean send(int stream, Frame frame) {
+  /** As {@link #send}, on a stream. The caller holds the lock. */
+  boolean write(int stream, Frame frame) {
     if (!writable) {
-      node.pool.give(frame);
-      return true;
+      return drop(frame);
     }
     connect();
     streams[stream].add(frame);
@@ -122,11 +114,16 @@ final class Link {
     return isFlushed();
   }
 
+  private boolean drop(Frame frame) {
+    node.pool.give(frame);
+    return true;
+  }
+
   /**
    * Sends a frame that is not a channel's, from any thread, and leaves the rest to the sentinel.
    */
   synchronized void post(Frame.Type type, long group, byte[] payload) {
-    post(type, group, payload, detour == null ? 0 : detour.bypass.sent());
+    post(type, group, payload, carrier.overtakable());
   }
 
   private void post(Frame.Type type, long group, byte[] payload, long tag) {
@@ -135,7 +132,7 @@ final class Link {
       Frame frame =
           node.pool.take(payload.length).seal(type, group, payload.length, stream, 0, 0, tag);
       frame.buffer.put(Frame.PAYLOAD_AT, payload);
-      if (!send(stream, frame)) {
+      if (!write(stream, frame)) {
         node.sentinel.rouse();
       }
     }
@@ -143,7 +140,7 @@ final class Link {
 
   /** Writes what it can, and returns whether that was anything. */
   synchronized boolean flush() {
-    boolean wrote = detour != null && detour.bypass.flush();
+    boolean wrote = carrier.flush();
     try {
       for (FrameStream stream : streams) {
         wrote |= stream.flush();
@@ -158,9 +155,7 @@ final class Link {
 
   private void stopWriting() {
     writable = false;
-    if (detour != null) {
-      detour.bypass.discardBacklog();
-    }
+    carrier.discardBacklog();
     for (FrameStream stream : streams) {
       stream.discardBacklog();
     }
@@ -172,19 +167,20 @@ final class Link {
         return false;
       }
     }
-    return detour == null || detour.bypass.isFlushed();
+    return carrier.isFlushed();
   }
 
   synchronized boolean isFlushed(int stream) {
     return streams[stream].isFlushed();
   }
 
-  /** Delivers the frames of one read on each stream, for a group's driver. */
+  /** Delivers what one read brings, for a group's driver. */
   synchronized void drive() {
-    if (detour != null) {
-      readBypass(detour, true);
-      return;
-    }
+    carrier.drive();
+  }
+
+  /** Delivers the frames of one read on each stream. The caller holds the lock. */
+  void driveStreams() {
     driven = true;
     for (FrameStream stream : streams) {
       while (readFrame(stream) && stream.hasReadAhead()) {}
@@ -196,46 +192,25 @@ final class Link {
     for (FrameStream stream : streams) {
       while (readFrame(stream)) {}
     }
-    if (detour != null) {
-      serveBypass(detour);
-    }
-    if (flush() || !writable || detour != null) {
+    boolean stirred = carrier.serve();
+    if (flush() || !writable || stirred) {
       channels.forEach(RemoteChannel::wake);
     }
   }
 
-  private void serveBypass(Detour by) {
-    readBypass(by, false);
-    String failure = by.lastingFailure();
-    if (failure != null && ending == null) {
-      end(Loss.Kind.SILENCE, failure);
-    }
-  }
-
-  private void readBypass(Detour by, boolean drives) {
-    try {
-      for (Frame frame = by.bypass.read(drives); frame != null; frame = by.bypass.read(false)) {
-        dispatch(frame);
-      }
-      for (Frame frame = by.nextDue(); frame != null; frame = by.nextDue()) {
-        dispatch(frame);
-      }
-    } catch (ProtocolException e) {
-      end(Loss.Kind.SILENCE, e.toString());
-    }
-  }
-
-  /** Sends a frame that means nothing by the bypass, if there is one, and asks for a receipt. */
+  /** Starts to find out whether its carrier reaches the peer, which {@link #isConfirmed} tells. */
   synchronized void probe() {
-    if (detour != null) {
-      send(node.pool.take(0).seal(Frame.Type.CREDIT, 0, 0, 0, 0, 0, 0));
-      post(Frame.Type.QUERY, 0, new byte[0]);
-    }
+    carrier.probe();
   }
 
-  /** Returns whether the peer has confirmed all that took the bypass, or never will. */
+  /** Asks the peer to confirm what its carrier has sent. */
+  void askForReceipt() {
+    post(Frame.Type.QUERY, 0, new byte[0]);
+  }
+
+  /** Returns whether the peer has confirmed all that needs it, or never will. */
   synchronized boolean isConfirmed() {
-    return detour == null || ending != null || detour.isConfirmed();
+    return ending != null || carrier.isConfirmed();
   }
 
   /** Returns whether a driver has used it since the last call. */
@@ -248,7 +223,7 @@ final class Link {
   private boolean readFrame(FrameStream stream) {
     try {
       Frame frame = stream.read();
-      if (frame != null && (detour == null || !detour.holdsBack(frame))) {
+      if (frame != null && !carrier.holdsBack(frame)) {
         dispatch(frame);
       }
       return frame != null;
@@ -258,9 +233,7 @@ final class Link {
       stream.close();
       node.sentinel.rouse();
       if (++streamsEnded == streams.length) {
-        if (detour != null) {
-          readBypass(detour, false); // A farewell that was held back comes before the loss.
-        }
+        carrier.catchUp(); // A farewell that was held back comes before the loss.
         end(kindOf(e), saidGoodbye ? "it disconnected" : e.toString());
       }
     }
@@ -277,7 +250,8 @@ final class Link {
         : Loss.Kind.SILENCE;
   }
 
-  private void dispatch(Frame frame) throws ProtocolException {
+  /** Acts on a frame that has come. The caller holds the lock. */
+  void dispatch(Frame frame) throws ProtocolException {
     Frame.Type type = frame.type();
     switch (type) {
       case COLLECTIVE, MESSAGE, CREDIT -> {
@@ -293,7 +267,7 @@ final class Link {
           node.deliverFarewell(this, frame.group(), frame.sequence(), frame.copyPayload());
       case GOODBYE -> saidGoodbye = true;
       case QUERY -> post(Frame.Type.RECEIPT, 0, new byte[0], frame.tag());
-      case RECEIPT -> Optional.ofNullable(detour).ifPresent(by -> by.confirm(frame.tag()));
+      case RECEIPT -> carrier.confirm(frame.tag());
       case WANT, GRANT -> throw new ProtocolException("a fabric's own frame came outside it");
     }
     node.pool.give(frame);
@@ -336,31 +310,19 @@ final class Link {
       post(Frame.Type.GOODBYE, 0, new byte[0]);
     }
     if (!isConfirmed()) {
-      post(Frame.Type.QUERY, 0, new byte[0]);
+      askForReceipt();
     }
   }
 
   /** Ends this side's output once all is sent, and returns whether the peer has ended its own. */
   synchronized boolean leave() {
-
     if (writable && isFlushed() && isConfirmed()) {
       writable = false;
       for (FrameStream stream : streams) {
-        shutOutput(stream);
+        stream.shutOutput();
       }
     }
     return !wanted || ending != null;
-  }
-
-  private static void shutOutput(FrameStream stream) {
-    Wire wire = stream.wire();
-    try {
-      if (wire != null) {
-        wire.socket().shutdownOutput();
-      }
-    } catch (IOException alreadyBroken) {
-      // Reading will find that out.
-    }
   }
 
   synchronized void end(Loss.Kind kind, String detail) {

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Timeout;
 
 /** Control frames on a link whose fabric carries nothing. */
 @Timeout(60)
-class DetourTest implements RemoteGroup.Listener {
+class FabricCarrierTest implements RemoteGroup.Listener {
   private final Secret secret = Secret.random();
   private final BlockingQueue<String> heard = new LinkedBlockingQueue<>();
   private final Semaphore goOn = new Semaphore(0);
