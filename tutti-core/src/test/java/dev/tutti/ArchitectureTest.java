@@ -37,7 +37,7 @@ class ArchitectureTest {
     "transport.remote, transport net os",
     "control, schedule os",
     "trace, config net os",
-    "bootstrap.., config os.. net store",
+    "bootstrap.., config os.. ffi net store",
     "engine, schedule kernel memory transport control trace os"
   })
   void packagesUseOnlyThoseBelowThem(String name, String below) {

@@ -1,7 +1,6 @@
 package dev.tutti.bootstrap;
 
 import dev.tutti.config.Variables;
-import dev.tutti.os.Pmix;
 import dev.tutti.store.Patience;
 import java.io.IOException;
 import java.time.Duration;

@@ -16,7 +16,11 @@ import java.util.Arrays;
  */
 public record CFunction(MemorySegment address) {
   private static final MethodHandle SHORT = link(6);
-  private static final MethodHandle LONG = link(9);
+
+  /** Linked on first use, so that a process which makes no such call starts sooner. */
+  private static final class NineArguments {
+    static final MethodHandle LONG = link(9);
+  }
 
   private static MethodHandle link(int count) {
     MemoryLayout[] arguments = new MemoryLayout[count];
@@ -38,7 +42,7 @@ public record CFunction(MemorySegment address) {
 
   public long call(long a, long b, long c, long d, long e, long f, long g, long h, long i) {
     try {
-      return (long) LONG.invokeExact(address, a, b, c, d, e, f, g, h, i);
+      return (long) NineArguments.LONG.invokeExact(address, a, b, c, d, e, f, g, h, i);
     } catch (Throwable thrown) {
       throw unchecked(thrown);
     }
@@ -55,7 +59,9 @@ public record CFunction(MemorySegment address) {
   /** Takes up to nine arguments, and allocates. */
   public long invoke(long... arguments) {
     long[] all = Arrays.copyOf(arguments, 9);
-    return call(all[0], all[1], all[2], all[3], all[4], all[5], all[6], all[7], all[8]);
+    return arguments.length <= 6
+        ? call(all[0], all[1], all[2], all[3], all[4], all[5])
+        : call(all[0], all[1], all[2], all[3], all[4], all[5], all[6], all[7], all[8]);
   }
 
   private static RuntimeException unchecked(Throwable thrown) {

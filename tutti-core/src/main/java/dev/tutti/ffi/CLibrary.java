@@ -3,6 +3,7 @@ package dev.tutti.ffi;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.util.Map;
 
@@ -27,6 +28,7 @@ public final class CLibrary {
   public static CLibrary load(String name, Map<String, String> environment, String cure)
       throws IOException {
     try {
+      requireNativeAccess();
       return Signals.keptThrough(
           () -> {
             environment.forEach(CLibrary::setVariable);
@@ -34,7 +36,14 @@ public final class CLibrary {
           });
     } catch (IllegalArgumentException missing) {
       throw new IOException(name + " cannot be loaded. " + cure, missing);
+    } catch (IllegalCallerException denied) {
+      throw new IOException(name + " cannot be loaded: " + denied.getMessage(), denied);
     }
+  }
+
+  /** Fails now, and not later in a class's initializer, where the JVM denies native access. */
+  private static void requireNativeAccess() {
+    var _ = MemorySegment.NULL.reinterpret(0);
   }
 
   private static void setVariable(String name, String value) {

@@ -42,6 +42,11 @@ public final class CMemory {
     return ALL.asSlice(address, count).toArray(JAVA_BYTE);
   }
 
+  /** Frees what a C library has allocated for its caller. */
+  public static void free(long address) {
+    CLibrary.LIBC.function("free").call(address);
+  }
+
   /** Returns the address of a copy that the C library will free. */
   public static long duplicate(String text) {
     try (Arena arena = Arena.ofConfined()) {
