@@ -36,7 +36,7 @@ class ArchitectureTest {
     "transport.shm, transport os",
     "transport.remote, transport net os",
     "control, schedule os",
-    "trace, config net os",
+    "trace, config os",
     "bootstrap.., config os.. ffi net store",
     "engine, schedule kernel memory transport control trace os"
   })

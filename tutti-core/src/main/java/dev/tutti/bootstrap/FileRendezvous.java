@@ -1,9 +1,10 @@
 package dev.tutti.bootstrap;
 
 import dev.tutti.config.Variables;
-import dev.tutti.net.PrivateFiles;
 import dev.tutti.os.Host;
 import dev.tutti.os.Place;
+import dev.tutti.os.PrivateFiles;
+import dev.tutti.os.Processes;
 import dev.tutti.store.FileBackend;
 import dev.tutti.store.Patience;
 import java.io.File;
@@ -258,7 +259,7 @@ final class FileRendezvous implements Rendezvous {
   private boolean hasEnded(int member) throws IOException {
     String process = Files.readString(room.resolve("0." + member));
     return process.startsWith(processes)
-        && Host.hasEnded(Long.parseLong(process.substring(processes.length())));
+        && Processes.hasEnded(Long.parseLong(process.substring(processes.length())));
   }
 
   private void publish(byte[] bytes, Path file) throws IOException {

@@ -3,6 +3,7 @@ package dev.tutti.net;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tutti.config.Variables;
+import dev.tutti.os.PrivateFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.FileAlreadyExistsException;

@@ -7,7 +7,7 @@ import dev.tutti.control.Board;
 import dev.tutti.control.CallLog;
 import dev.tutti.control.RemoteMembers;
 import dev.tutti.control.Roster;
-import dev.tutti.os.Host;
+import dev.tutti.os.Processes;
 import dev.tutti.transport.remote.RemoteGroup;
 import dev.tutti.transport.shm.SharedLinks;
 import java.util.Arrays;
@@ -80,7 +80,7 @@ final class GroupRoster implements Roster, RemoteMembers.Post, RemoteGroup.Liste
           };
     }
     if (isVisible(rank)
-        ? !Host.hasEnded(placement.member(rank).pid())
+        ? !Processes.hasEnded(placement.member(rank).pid())
         : !job.locality().isVacant(placement.inJob(rank))) {
       return Fate.PRESENT;
     }
@@ -129,7 +129,7 @@ final class GroupRoster implements Roster, RemoteMembers.Post, RemoteGroup.Liste
     if (!placement.isNeighbour(rank)) {
       return remote.owesAnswer(rank);
     }
-    return isVisible(rank) && Host.isStopped(placement.member(rank).pid());
+    return isVisible(rank) && Processes.isStopped(placement.member(rank).pid());
   }
 
   private boolean isVisible(int rank) {

@@ -6,6 +6,7 @@ import dev.tutti.bootstrap.Rendezvous;
 import dev.tutti.os.Host;
 import dev.tutti.os.MemoryFile;
 import dev.tutti.os.Presence;
+import dev.tutti.os.Processes;
 import dev.tutti.os.SharedFile;
 import dev.tutti.os.TemporaryFile;
 import java.io.IOException;
@@ -75,7 +76,7 @@ final class Locality {
     if (!own.place().processes().equals(next.place().processes())) {
       return 0;
     }
-    int opens = Host.canOpenFilesOf(next.pid()) ? OPENS : 0;
+    int opens = Processes.canOpenFilesOf(next.pid()) ? OPENS : 0;
     if (own.heapName().isEmpty()) {
       return (byte) opens;
     }

@@ -1,6 +1,6 @@
 package dev.tutti.store;
 
-import dev.tutti.net.PrivateFiles;
+import dev.tutti.os.PrivateFiles;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.file.FileAlreadyExistsException;

@@ -7,7 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.tutti.net.PrivateFiles;
+import dev.tutti.os.PrivateFiles;
 import dev.tutti.trace.TraceFormat.Block;
 import dev.tutti.trace.TraceFormat.State;
 import java.io.IOException;

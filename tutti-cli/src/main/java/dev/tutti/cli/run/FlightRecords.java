@@ -2,7 +2,7 @@ package dev.tutti.cli.run;
 
 import com.sun.tools.attach.AttachNotSupportedException;
 import com.sun.tools.attach.VirtualMachine;
-import dev.tutti.os.Host;
+import dev.tutti.os.Processes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +38,7 @@ final class FlightRecords {
         || !info.user().equals(ProcessHandle.current().info().user())) {
       throw new IOException("is not a JVM of yours");
     }
-    if (Host.isStopped(pid)) {
+    if (Processes.isStopped(pid)) {
       throw new IOException("is stopped. Resume it with kill -CONT, or ask another rank");
     }
     FutureTask<List<String>> reading = new FutureTask<>(() -> attachAndRead(pid));

@@ -1,4 +1,4 @@
-package dev.tutti.net;
+package dev.tutti.os;
 
 import static java.nio.file.attribute.PosixFilePermission.OWNER_EXECUTE;
 import static java.nio.file.attribute.PosixFilePermission.OWNER_READ;
