@@ -22,6 +22,7 @@
     <module>tutti-core</module>
     <module>tutti-ofi</module>
     <module>tutti-ucx</module>
+    <module>tutti-cuda</module>
     <module>tutti-transfer</module>
     <module>tutti-cli</module>
     <module>tutti-spark</module>

@@ -5,7 +5,7 @@
 # cannot disturb one another.
 
 # The command line, and the modules that it puts on a program's class path.
-modules=(tutti-core tutti-ofi tutti-ucx tutti-transfer tutti-cli)
+modules=(tutti-core tutti-ofi tutti-ucx tutti-cuda tutti-transfer tutti-cli)
 
 # Lists the files under the current directory that the jars are made of, passing $@ to find.
 find_sources() {

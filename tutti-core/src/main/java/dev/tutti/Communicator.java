@@ -5,14 +5,16 @@ import dev.tutti.composite.SparseAllReduce;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One rank's end of a group of ranks.
  *
  * <p>Every rank must make the same collective calls in the same order, each with any kind of host
- * memory. Where a span holds one block for each rank, the blocks lie packed in rank order. A span
- * that only the root uses is ignored elsewhere and may be null there.
+ * memory, or else all with device memory. Where a span holds one block for each rank, the blocks
+ * lie packed in rank order. A span that only the root uses is ignored elsewhere and may be null
+ * there.
  *
  * <p>A call is <em>in place</em> when {@code in} and {@code out} are the same memory, or when the
  * smaller is this rank's own block of the larger. Any other overlap is refused.
@@ -255,6 +257,12 @@ public interface Communicator extends AutoCloseable {
    * @param bytes the size of the call's larger span
    */
   List<Estimate> explain(Collective collective, long bytes);
+
+  /**
+   * Returns, as text for people, how collectives on device memory run: the library that takes them,
+   * or why they are staged. It is empty until the first has. The call is local.
+   */
+  Optional<String> devicePath();
 
   /**
    * Waits for calls under way, checks for a short while that the other ranks made the same calls,

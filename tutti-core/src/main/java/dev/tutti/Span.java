@@ -1,5 +1,6 @@
 package dev.tutti;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -28,7 +29,14 @@ public final class Span {
    */
   private final @Nullable Object base;
 
+  private final @Nullable DeviceMemory device;
+
   private Span(MemorySegment segment, DataType type) {
+    this(segment, type, null);
+  }
+
+  private Span(MemorySegment segment, DataType type, @Nullable DeviceMemory device) {
+    this.device = device;
     this.segment = segment;
     this.type = type;
     this.count = segment.byteSize() / type.bytes();
@@ -38,12 +46,29 @@ public final class Span {
 
   /** Views a whole segment, whose size must be a multiple of the element size. */
   public static Span of(MemorySegment segment, DataType type) {
+    checkWhole(segment, type);
+    return new Span(segment, type);
+  }
+
+  /** Views device memory. Programs get such spans from {@code dev.tutti.cuda.Gpu}. */
+  public static Span of(DeviceMemory device, long address, DataType type, long count) {
+    if (count < 0 || count > Long.MAX_VALUE / type.bytes()) {
+      throw new IllegalArgumentException("count is " + count + ", which no span can have");
+    }
+    // The arena is closed at once, so that the CPU can never follow the address.
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment start = MemorySegment.ofAddress(address);
+      return new Span(start.reinterpret(count * type.bytes(), arena, null), DataType.INT8, device)
+          .as(type);
+    }
+  }
+
+  private static void checkWhole(MemorySegment segment, DataType type) {
     if (segment.byteSize() % type.bytes() != 0) {
       throw new IllegalArgumentException(
           "segment has %d bytes, which is not a whole number of %s elements"
               .formatted(segment.byteSize(), type));
     }
-    return new Span(segment, type);
   }
 
   public static Span of(byte[] array) {
@@ -120,12 +145,17 @@ public final class Span {
           "offset %d and count %d do not fit a span of %d elements"
               .formatted(offset, count, this.count));
     }
-    return new Span(segment.asSlice(offset * type.bytes(), count * type.bytes()), type);
+    return new Span(segment.asSlice(offset * type.bytes(), count * type.bytes()), type, device);
   }
 
   /** Views the same bytes as another type. No value is converted. */
   public Span as(DataType other) {
-    return of(segment, other);
+    checkWhole(segment, other);
+    if (device != null && address % other.bytes() != 0) {
+      throw new IllegalArgumentException(
+          "the address 0x%x is not aligned for %s, as a device needs".formatted(address, other));
+    }
+    return new Span(segment, other, device);
   }
 
   /** Returns whether two spans have a byte in common. */
@@ -139,7 +169,15 @@ public final class Span {
             < Math.min(address + segment.byteSize(), other.address + other.segment.byteSize());
   }
 
-  /** Returns exactly the memory that this span views. */
+  /** Returns where this span lies, or null if it is in host memory. */
+  public @Nullable DeviceMemory device() {
+    return device;
+  }
+
+  /**
+   * Returns exactly the memory that this span views. Of device memory it gives the address and the
+   * size, and any access throws.
+   */
   public MemorySegment segment() {
     return segment;
   }
@@ -155,6 +193,6 @@ public final class Span {
 
   @Override
   public String toString() {
-    return type + "[" + count + "]";
+    return type + "[" + count + "]" + (device == null ? "" : " on a device");
   }
 }

@@ -25,7 +25,7 @@ class ArchitectureTest {
     "algorithm, schedule",
     "tuning, schedule algorithm config",
     "kernel, os",
-    "composite, kernel",
+    "composite, kernel device",
     "training, composite kernel",
     "memory, os",
     "net, config os",
@@ -38,7 +38,8 @@ class ArchitectureTest {
     "control, schedule os",
     "trace, config os",
     "bootstrap.., config os.. ffi net store",
-    "engine, schedule kernel memory transport control trace os"
+    "device, config",
+    "engine, schedule device kernel memory transport control trace os"
   })
   void packagesUseOnlyThoseBelowThem(String name, String below) {
     Stream<String> own =

@@ -45,8 +45,10 @@ public final class ManySpans {
     int index = 0;
     for (Span span : spans) {
       String name = name(index++);
-      Spans.checkReducible(Spans.checkWritable(span, name), name, op);
-      layout = (layout + (span.count() << 4) + span.type().ordinal()) * HASH_MULTIPLIER;
+      Spans.checkReducible(Spans.checkWritableAnywhere(span, name), name, op);
+      layout =
+          (layout + (span.count() << 5) + (span.device() == null ? 0 : 16) + span.type().ordinal())
+              * HASH_MULTIPLIER;
       layout ^= layout >>> Integer.SIZE;
     }
     Spans.checkDisjoint(List.copyOf(spans), ManySpans::name);
@@ -61,7 +63,7 @@ public final class ManySpans {
   public static void forEachParcel(List<Span> spans, Consumer<Span> collective) {
     Map<DataType, Parcel> open = new EnumMap<>(DataType.class);
     for (Span span : spans) {
-      if (span.segment().byteSize() >= LONG_SPAN_BYTES) {
+      if (span.segment().byteSize() >= LONG_SPAN_BYTES || span.device() != null) {
         collective.accept(span);
       } else {
         Parcel parcel = open.computeIfAbsent(span.type(), _ -> new Parcel());

@@ -2,6 +2,7 @@ package dev.tutti.composite;
 
 import dev.tutti.ReduceOp;
 import dev.tutti.Span;
+import dev.tutti.device.Allocation;
 import java.lang.foreign.MemorySegment;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
@@ -18,6 +19,9 @@ public final class Spans {
     if (span == null) {
       throw new IllegalArgumentException(name + " is null");
     }
+    if (span.device() != null) {
+      throw new IllegalArgumentException(name + " is on a device, but must be in host memory");
+    }
     if (!span.segment().scope().isAlive()) {
       throw new IllegalArgumentException(name + " belongs to a closed arena");
     }
@@ -33,6 +37,17 @@ public final class Spans {
       throw new IllegalArgumentException(name + " is read-only");
     }
     return readable;
+  }
+
+  /** As {@link #checkWritable}, for a call that also takes device memory. */
+  public static Span checkWritableAnywhere(@Nullable Span span, String name) {
+    if (span != null && span.device() instanceof Allocation onDevice) {
+      if (!onDevice.lease().isOpen()) {
+        throw new IllegalArgumentException(name + " belongs to a closed arena");
+      }
+      return span;
+    }
+    return checkWritable(span, name);
   }
 
   static void checkReducible(Span span, String name, @Nullable ReduceOp op) {

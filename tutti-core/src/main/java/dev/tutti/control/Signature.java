@@ -10,12 +10,12 @@ import java.util.StringJoiner;
  * What the ranks must agree on in a call, apart from its count, packed in a long.
  *
  * <pre>
- *   | operator id 32 | root 21 | purpose 2 | type 4 | collective 5 |
+ *   | operator id 32 | root 20 | on a device 1 | purpose 2 | type 4 | collective 5 |
  * </pre>
  */
 public final class Signature {
   /** The most ranks that a root's field can tell apart. */
-  public static final int MAX_RANKS = 1 << 21;
+  public static final int MAX_RANKS = 1 << 20;
 
   /** As a count: the ranks' counts may differ. */
   public static final long OWN_COUNTS = -1;
@@ -32,7 +32,11 @@ public final class Signature {
 
   private static final int TYPE_SHIFT = 5;
   private static final int PURPOSE_SHIFT = 9;
-  private static final int ROOT_SHIFT = 11;
+  private static final int DEVICE_SHIFT = 11;
+  private static final int ROOT_SHIFT = 12;
+
+  /** The bit of a call on device memory. */
+  public static final long ON_DEVICE = 1L << DEVICE_SHIFT;
 
   private Signature() {}
 
@@ -51,7 +55,7 @@ public final class Signature {
 
   /** Returns whether each rank's result depends on a message from every other. */
   static boolean hearsEveryone(long signature, long count) {
-    if (field(signature, PURPOSE_SHIFT, ROOT_SHIFT) == Purpose.REJECTED.ordinal()) {
+    if (field(signature, PURPOSE_SHIFT, DEVICE_SHIFT) == Purpose.REJECTED.ordinal()) {
       return false;
     }
     return switch (Collective.values()[field(signature, 0, TYPE_SHIFT)]) {
@@ -65,7 +69,7 @@ public final class Signature {
   static String describe(long signature, long count, String userOperator) {
     Collective collective = Collective.values()[field(signature, 0, TYPE_SHIFT)];
     Shape shape = Shape.of(collective);
-    Purpose purpose = Purpose.values()[field(signature, PURPOSE_SHIFT, ROOT_SHIFT)];
+    Purpose purpose = Purpose.values()[field(signature, PURPOSE_SHIFT, DEVICE_SHIFT)];
     if (purpose == Purpose.REJECTED) {
       return collective.methodName() + " with a bad argument";
     }
@@ -86,7 +90,7 @@ public final class Signature {
     if (shape.root() != Shape.Root.NONE) {
       call.add("root " + field(signature, ROOT_SHIFT, Integer.SIZE));
     }
-    return call.toString();
+    return call + ((signature & ON_DEVICE) == 0 ? "" : " on device memory");
   }
 
   private static int field(long signature, int fromBit, int toBit) {

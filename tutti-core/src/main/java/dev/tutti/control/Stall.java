@@ -33,6 +33,11 @@ public final class Stall {
     } else {
       needed.set(peer);
     }
+    addOwn(waiting);
+  }
+
+  /** Adds a wait for this rank's own device, which other ranks may rightly have left behind. */
+  public void addOwn(Object waiting) {
     if (activity == null) {
       activity = waiting;
     }
@@ -41,9 +46,7 @@ public final class Stall {
   /** Adds a rank that has only to take bytes off its connection. */
   public void addReader(int peer) {
     reader = peer;
-    if (activity == null) {
-      activity = "sending";
-    }
+    addOwn("sending");
   }
 
   boolean awaits(int peer) {

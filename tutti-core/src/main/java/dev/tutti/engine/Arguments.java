@@ -7,6 +7,7 @@ import dev.tutti.ReduceOp;
 import dev.tutti.control.CallLog;
 import dev.tutti.control.Signature;
 import dev.tutti.control.Signature.Purpose;
+import dev.tutti.device.Allocation;
 import dev.tutti.schedule.Shape;
 import java.lang.foreign.MemorySegment;
 import java.util.Locale;
@@ -52,6 +53,41 @@ final class Arguments {
     call.inPlace = call.in.isPresent() && call.out.isPresent() && isInPlace(call, shape);
     call.empty = call.count == 0 && collective != Collective.BARRIER;
     call.signature = Signature.of(purpose, collective, call.type, root, call.op.id());
+    call.onDevice = call.in.allocation() != null || call.out.allocation() != null;
+    if (call.onDevice) {
+      call.signature |= Signature.ON_DEVICE;
+      checkTogether(call.in, call.out);
+    }
+  }
+
+  /** Sets a call's buffers, and completes it. */
+  void bind(Call call, Purpose purpose, CollectiveCalls.Spec spec) {
+    call.in.set(spec.in());
+    call.out.set(spec.out());
+    bind(
+        call,
+        purpose,
+        spec.collective(),
+        spec.op(),
+        spec.root(),
+        spec.inCounts(),
+        spec.outCounts());
+  }
+
+  private static void checkTogether(Buffer in, Buffer out) {
+    if (!in.isPresent() || !out.isPresent()) {
+      return;
+    }
+    Allocation first = in.allocation();
+    Allocation second = out.allocation();
+    if (first == null || second == null) {
+      throw bad(
+          "%s is in host memory, but %s is on a device",
+          first == null ? "in" : "out", first == null ? "out" : "in");
+    }
+    if (first.deviceIndex() != second.deviceIndex() || first.stream() != second.stream()) {
+      throw bad("in and out are on different devices or streams");
+    }
   }
 
   /** Drops the buffer that this rank does not use, checks the rest, and returns their type. */
@@ -92,8 +128,12 @@ final class Arguments {
       throw bad("%s is null", name);
     }
     if (!isUsable(buffer.segment())) {
-      boolean alive = buffer.segment().scope().isAlive();
-      throw bad(alive ? "%s is confined to another thread" : "%s belongs to a closed arena", name);
+      Allocation onDevice = buffer.allocation();
+      if (onDevice == null || !onDevice.lease().isOpen()) {
+        boolean alive = buffer.segment().scope().isAlive();
+        throw bad(
+            alive ? "%s is confined to another thread" : "%s belongs to a closed arena", name);
+      }
     }
   }
 
@@ -108,7 +148,7 @@ final class Arguments {
   static void checkShareable(Buffer buffer, String name) {
     if (buffer.isPresent()) {
       checkReadable(buffer, name);
-      if (!buffer.segment().isAccessibleBy(STRANGER)) {
+      if (!buffer.segment().isAccessibleBy(STRANGER) && buffer.allocation() == null) {
         throw bad(
             "%s is confined to this thread, but another advances non-blocking calls; allocate it from Arena.ofShared() or newArena()",
             name);

@@ -2,6 +2,7 @@ package dev.tutti.engine;
 
 import dev.tutti.DataType;
 import dev.tutti.Span;
+import dev.tutti.device.Allocation;
 import dev.tutti.os.Native;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
@@ -104,6 +105,11 @@ final class Buffer {
 
   boolean isNative() {
     return isNative;
+  }
+
+  /** Returns where it lies, or null if that is host memory. */
+  @Nullable Allocation allocation() {
+    return (Allocation) span.device();
   }
 
   /** Returns the plain array, or else the segment. */

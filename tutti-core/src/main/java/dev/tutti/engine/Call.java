@@ -1,8 +1,11 @@
 package dev.tutti.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tutti.Collective;
 import dev.tutti.DataType;
 import dev.tutti.ReduceOp;
+import dev.tutti.device.Allocation;
 
 /** One collective call, with its arguments checked. {@link Arguments} fills it in. */
 final class Call {
@@ -16,6 +19,7 @@ final class Call {
 
   int root;
   boolean inPlace;
+  boolean onDevice;
 
   /** Whether every rank can tell that nothing moves. */
   boolean empty;
@@ -40,10 +44,16 @@ final class Call {
     op = other.op;
     root = other.root;
     inPlace = other.inPlace;
+    onDevice = other.onDevice;
     blockBytes = other.blockBytes;
     signature = other.signature;
     number = other.number;
     stamp = other.stamp;
+  }
+
+  /** Returns where the buffers of a call on device memory lie. */
+  Allocation allocation() {
+    return requireNonNull((in.isPresent() ? in : out).allocation());
   }
 
   void clear() {

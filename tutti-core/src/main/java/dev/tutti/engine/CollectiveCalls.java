@@ -181,15 +181,20 @@ public final class CollectiveCalls {
       long timeoutNanos) {
     try {
       arguments.bind(call, Purpose.ITSELF, collective, op, root, inCounts, outCounts);
+      admit(call);
     } catch (IllegalArgumentException bad) {
       call.clear();
       throw rejected(Purpose.ITSELF, collective, Form.BLOCKING, named(collective, bad));
     }
     append(call);
     TracedCall traced = probe == null ? null : probe.begin(Purpose.ITSELF, Form.BLOCKING, call);
+    String algorithm = null;
     try {
-      if (!call.empty) {
+      if (!call.empty && call.onDevice) {
+        algorithm = runOnDevice(call, timeoutNanos);
+      } else if (!call.empty) {
         engine.runCollective(call, timeoutNanos);
+        algorithm = engine.execution.algorithm();
       }
     } catch (RuntimeException | Error thrown) {
       throw Probe.fail(engine, traced, thrown);
@@ -197,8 +202,28 @@ public final class CollectiveCalls {
       call.clear();
     }
     if (traced != null) {
-      traced.end(call.empty ? null : engine.execution.algorithm());
+      traced.end(algorithm);
     }
+  }
+
+  private void admit(Call call) {
+    if (call.onDevice) {
+      engine.admit(call.in.isPresent() ? call.in : call.out);
+    }
+  }
+
+  /** It goes as a request, since its rounds in host memory need the execution's own call. */
+  private @Nullable String runOnDevice(Call call, long timeoutNanos) {
+    Call copy = new Call();
+    copy.assign(call);
+    call.clear();
+    Request<Call> request = new Request<>(engine, timeoutNanos, 1, () -> copy);
+    request.call = copy;
+    engine.adopt(request);
+    engine.enqueue(request);
+    engine.waitUntil(request::isFinished, timeoutNanos);
+    engine.flush(timeoutNanos);
+    return request.algorithm;
   }
 
   private void append(Call call) {
@@ -249,17 +274,8 @@ public final class CollectiveCalls {
 
   private Call bind(Purpose purpose, Spec spec) {
     Call call = new Call();
-    call.in.set(spec.in());
-    call.out.set(spec.out());
     try {
-      arguments.bind(
-          call,
-          purpose,
-          spec.collective(),
-          spec.op(),
-          spec.root(),
-          spec.inCounts(),
-          spec.outCounts());
+      arguments.bind(call, purpose, spec);
       checkShareable(call);
     } catch (IllegalArgumentException bad) {
       throw named(spec.collective(), bad);
@@ -278,6 +294,7 @@ public final class CollectiveCalls {
     try {
       try {
         checkShareable(call);
+        admit(call);
       } catch (IllegalArgumentException closedSincePreparing) {
         throw rejected(
             sequence.purpose(),

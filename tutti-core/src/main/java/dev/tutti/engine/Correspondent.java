@@ -154,7 +154,7 @@ final class Correspondent {
       }
       data.read(0, channel.outbound(), at, bytes);
       credit -= bytes + OVERHEAD_BYTES;
-      commit(EAGER, Envelope.of(send.tag, data.type(), bytes));
+      commit(EAGER, Envelope.of(send, bytes));
       send.stage = Stage.DONE;
       return true;
     }
@@ -163,7 +163,7 @@ final class Correspondent {
     slot.set(JAVA_LONG_UNALIGNED, at, send.number);
     slot.set(JAVA_LONG_UNALIGNED, at + Long.BYTES, send.bytes);
     slot.set(JAVA_LONG_UNALIGNED, at + 2 * Long.BYTES, send.loan.handle());
-    commit(OFFER, Envelope.of(send.tag, data.type(), OFFER_BYTES));
+    commit(OFFER, Envelope.of(send, OFFER_BYTES));
     send.stage = Stage.AWAIT_ANSWER;
     return true;
   }

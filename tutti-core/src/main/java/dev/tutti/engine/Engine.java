@@ -6,11 +6,12 @@ import dev.tutti.TuttiException;
 import dev.tutti.control.GroupFailed;
 import dev.tutti.control.Stall;
 import dev.tutti.control.Watchdog;
+import dev.tutti.device.Allocation;
 import dev.tutti.transport.Links;
-import java.util.ArrayDeque;
-import java.util.Queue;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Advances one rank's calls on one group, for whichever thread has its {@link Turn}. Collectives
@@ -30,6 +31,9 @@ public final class Engine {
   /** Checking for a mismatch any sooner would only disturb a peer that is about to answer. */
   private static final long PATIENT_NANOS = 500_000;
 
+  /** A device rings no doorbell, so sleeps are this short, or a small share of the wait so far. */
+  private static final long DEVICE_NAP_NANOS = 20_000;
+
   static final long NO_LIMIT = Long.MAX_VALUE;
 
   final Wiring wiring;
@@ -44,7 +48,7 @@ public final class Engine {
 
   private final Stall stall = new Stall();
   private final Chain<Request<?>> requests = new Chain<>();
-  private final Queue<Request<?>> queued = new ArrayDeque<>();
+  private final Lineup lineup;
 
   private final Wait flushed =
       new Wait() {
@@ -60,8 +64,10 @@ public final class Engine {
       };
   private final Wait collectivesAreDone = this::isFreeForCollective;
 
-  /** Whether {@link #execution} holds a call: a blocking one, or else the first that is queued. */
-  private boolean running;
+  /** The number of this rank's device, or -1, and its calls, once there have been any. */
+  private int device = -1;
+
+  private @Nullable DeviceCalls devices;
 
   /** Read by the progress thread as a hint, without the turn. */
   private boolean hasRequests;
@@ -71,6 +77,7 @@ public final class Engine {
     links = wiring.links();
     watchdog = wiring.watchdog();
     execution = new Execution(wiring);
+    lineup = new Lineup(this, execution);
     mailbox = new Mailbox(wiring);
     turn = new Turn(this::wakeDriver);
     waiter = new Waiter(links, wiring.crowded());
@@ -109,21 +116,58 @@ public final class Engine {
   }
 
   boolean isFreeForCollective() {
-    return !running;
+    return lineup.isEmpty();
+  }
+
+  /** Refuses a buffer on another device than the first that this group used. */
+  void admit(Buffer buffer) {
+    Allocation allocation = buffer.allocation();
+    if (allocation == null) {
+      return;
+    }
+    if (device < 0) {
+      device = allocation.deviceIndex();
+    } else if (device != allocation.deviceIndex()) {
+      throw Arguments.bad(
+          "a span is on GPU %d, but this rank uses GPU %d in this group; give each GPU a rank",
+          allocation.deviceIndex(), device);
+    }
+  }
+
+  DeviceCalls devices(Allocation user) {
+    if (devices == null) {
+      devices = new DeviceCalls(this, user.device());
+    }
+    return devices;
+  }
+
+  /** As {@link dev.tutti.Communicator#devicePath}. */
+  public Optional<String> devicePath() {
+    return Optional.ofNullable(devices).map(calls -> calls.path.description());
+  }
+
+  /** Starts a send or a receive. */
+  void post(Transfer transfer) {
+    Allocation allocation = transfer.buffer.allocation();
+    if (allocation == null) {
+      mailbox.post(transfer);
+    } else {
+      devices(allocation).post(transfer);
+    }
   }
 
   /**
    * Runs a call to its end: the execution's own, or another after those that were called earlier.
    */
   void runCollective(Call call, long timeoutNanos) {
-    boolean follows = running;
+    boolean follows = !lineup.isEmpty();
     if (follows) {
       waitUntil(collectivesAreDone, timeoutNanos);
       execution.call.assign(call);
     }
     execution.start();
     if (!execution.advance(waiter.patience())) {
-      running = true;
+      lineup.adoptRunning();
       waitUntil(collectivesAreDone, timeoutNanos);
     } else if (follows) {
       execution.call.clear();
@@ -152,10 +196,7 @@ public final class Engine {
   }
 
   void enqueue(Request<?> request) {
-    queued.add(request);
-    if (!running) {
-      startQueued();
-    }
+    lineup.add(request);
   }
 
   /**
@@ -183,38 +224,12 @@ public final class Engine {
     hasRequests = !requests.isEmpty();
   }
 
-  private void startQueued() {
-    Request<?> first = queued.peek();
-    running = first != null;
-    if (first != null) {
-      execution.call.assign(requireNonNull(first.call));
-      execution.start();
-    }
-  }
-
-  private void endCollective() {
-    execution.call.clear();
-    Request<?> first = queued.peek();
-    if (first != null && !first.continueWithSequel()) {
-      queued.remove();
-      first.completePart();
-    }
-    startQueued();
-  }
-
   /** Does what can be done without waiting, and returns whether that was anything. */
   private boolean advance() {
     boolean moved = mailbox.advance();
     moved |= links.flush();
-    if (running) {
-      long before = execution.position();
-      if (execution.advance(0)) {
-        endCollective();
-        return true;
-      }
-      moved |= execution.position() != before;
-    }
-    return moved;
+    moved |= lineup.advance();
+    return (devices != null && devices.advance()) || moved;
   }
 
   /** As {@link #advance}, in a group that is still sound, noting any progress. */
@@ -257,13 +272,18 @@ public final class Engine {
     } else if (stalledNanos >= Math.min(PATIENT_NANOS, timeoutNanos)) {
       stall.clear();
       wait.describe(stall);
-      if (running) {
-        execution.describe(stall);
-      }
+      lineup.describe(stall);
       mailbox.describe(stall);
+      if (devices != null) {
+        devices.describe(stall);
+      }
       watchdog.inspect(stall, stalledNanos, timeoutNanos);
     }
-    waiter.sleep(Math.max(0, Math.min(limitNanos, timeoutNanos - stalledNanos)));
+    long napNanos = Math.min(limitNanos, timeoutNanos - stalledNanos);
+    if (devices != null && (lineup.awaitsDevice() || devices.awaitsDevice())) {
+      napNanos = Math.min(napNanos, Math.max(DEVICE_NAP_NANOS, stalledNanos / 32));
+    }
+    waiter.sleep(Math.max(0, napNanos));
   }
 
   static RuntimeException interruption() {
@@ -322,10 +342,11 @@ public final class Engine {
   /** Fails the group, and every call under way. */
   void abandon(Throwable thrown) {
     watchdog.blame(thrown);
-    execution.abandon();
+    lineup.abandon();
     mailbox.abandon();
-    queued.clear();
-    running = false;
+    if (devices != null) {
+      devices.abandon();
+    }
     for (Request<?> request = requests.first(); request != null; request = requests.first()) {
       request.fail(watchdog::report);
     }
@@ -361,6 +382,9 @@ public final class Engine {
       drivers.progressThread.hurry();
       execution.close();
       mailbox.close();
+      if (devices != null) {
+        devices.close(graceNanos);
+      }
       release.run();
     }
   }

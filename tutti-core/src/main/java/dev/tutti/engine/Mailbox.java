@@ -126,17 +126,32 @@ final class Mailbox implements AutoCloseable {
 
   /** Checks that a message of {@code receive.bytes} fits its receive, and records the match. */
   void match(Transfer receive, int source, long envelope) {
-    DataType type = Envelope.type(envelope);
+    if (Envelope.isFromDevice(envelope) != (receive.whole != null)) {
+      throw wiring
+          .watchdog()
+          .mismatch(
+              "Rank %d sent %s memory with tag %d, which rank %d matched to %s. Both must use host memory, or both device memory."
+                  .formatted(
+                      source,
+                      receive.whole == null ? "device" : "host",
+                      Envelope.tag(envelope),
+                      wiring.rank(),
+                      receive.users()));
+    }
+    match(receive, source, Envelope.type(envelope), Envelope.tag(envelope));
+  }
+
+  void match(Transfer receive, int source, DataType type, int tag) {
     long count = receive.bytes >> Integer.numberOfTrailingZeros(type.bytes());
     if (type != receive.buffer.type() || receive.bytes > receive.buffer.bytes()) {
       throw wiring
           .watchdog()
           .mismatch(
               "Rank %d sent %s[%d] with tag %d, which rank %d matched to %s. A receive needs the message's type, and room for all of it."
-                  .formatted(source, type, count, Envelope.tag(envelope), wiring.rank(), receive));
+                  .formatted(source, type, count, tag, wiring.rank(), receive));
     }
     receive.matchedSource = source;
-    receive.matchedTag = Envelope.tag(envelope);
+    receive.matchedTag = tag;
     receive.matchedCount = count;
   }
 
@@ -194,8 +209,18 @@ final class Mailbox implements AutoCloseable {
 
   /** Withdraws the receives that no message has matched, and hands each to an action. */
   void cancelReceives(Consumer<Transfer> action) {
-    postedForAnyone.drain(action);
-    busy.forEach(correspondent -> correspondent.posted.drain(action));
+    postedForAnyone.drain(receive -> action.accept(receive.users()));
+    for (Correspondent from : busy) {
+      Transfer next;
+      for (Transfer receive = from.posted.first(); receive != null; receive = next) {
+        next = receive.next;
+        // A private tag is that of a slice, whose message has been matched.
+        if (receive.tag >= Communicator.ANY_TAG) {
+          from.posted.remove(receive);
+          action.accept(receive.users());
+        }
+      }
+    }
   }
 
   /** Lets go of every transfer after a failure. */

@@ -56,6 +56,8 @@ public final class MessageCalls {
         bind(send, data, to, tag);
         bind(receive, into, from, tag);
         checkApart(send, receive);
+        engine.admit(send.buffer);
+        engine.admit(receive.buffer);
       } catch (IllegalArgumentException bad) {
         throw rejected(name, Form.BLOCKING, bad);
       }
@@ -87,8 +89,8 @@ public final class MessageCalls {
 
   private Status run(@Nullable TracedCall traced, long timeoutNanos) {
     try {
-      engine.mailbox.post(receive);
-      engine.mailbox.post(send);
+      engine.post(receive);
+      engine.post(send);
       engine.waitUntil(bothAreDone, timeoutNanos);
       engine.flush(timeoutNanos);
     } catch (RuntimeException | Error thrown) {
@@ -217,6 +219,7 @@ public final class MessageCalls {
       for (Batch.Entry entry : entries) {
         Transfer transfer = new Transfer(entry.sends(), engine.wiring.neighbours());
         bind(transfer, entry.span(), entry.peer(), entry.tag());
+        engine.admit(transfer.buffer);
         transfers.add(transfer);
       }
       checkAllApart(transfers);
@@ -266,7 +269,7 @@ public final class MessageCalls {
       Transfer transfer = transfers.get(index);
       transfer.request = request;
       transfer.peer = entries.get(index).peer();
-      engine.mailbox.post(transfer);
+      engine.post(transfer);
     }
     request.completePart();
   }

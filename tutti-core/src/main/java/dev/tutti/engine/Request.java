@@ -28,6 +28,9 @@ final class Request<T> extends Chain.Link<Request<?>> implements ResultWork<T> {
 
   @Nullable List<Transfer> tracedTransfers;
 
+  /** What ran its collective, unless that was empty. */
+  @Nullable String algorithm;
+
   private final Engine engine;
   private final Supplier<T> result;
   private int partsLeft;
@@ -80,7 +83,7 @@ final class Request<T> extends Chain.Link<Request<?>> implements ResultWork<T> {
     if (tracedTransfers != null) {
       Probe.end(trace, tracedTransfers);
     } else {
-      trace.end(requireNonNull(call).empty ? null : engine.execution.algorithm());
+      trace.end(algorithm);
     }
   }
 

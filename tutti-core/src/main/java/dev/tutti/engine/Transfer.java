@@ -35,6 +35,9 @@ final class Transfer extends Chain.Link<Transfer> {
   /** The non-blocking call that it is part of. */
   @Nullable Request<?> request;
 
+  /** The message on device memory that this is the header or a slice of. */
+  @Nullable Transfer whole;
+
   /** A posted receive's place in the order of posting, and later the number of the offer. */
   long number;
 
@@ -73,19 +76,26 @@ final class Transfer extends Chain.Link<Transfer> {
   }
 
   void describe(Stall stall) {
-    if (request == null || request.isWatched()) {
-      stall.add(peer, this);
+    Request<?> call = users().request;
+    if (call == null || call.isWatched()) {
+      stall.add(peer, users());
     }
+  }
+
+  /** Returns the transfer that the user asked for. */
+  Transfer users() {
+    return whole == null ? this : whole;
   }
 
   @Override
   public String toString() {
-    return "%s(%s[%d], %s, %s)"
+    return "%s(%s[%d], %s, %s)%s"
         .formatted(
             sends ? "send" : "receive",
             buffer.type(),
             buffer.count(),
             sends ? "to " + peer : peer == Communicator.ANY_RANK ? "from any rank" : "from " + peer,
-            tag == Communicator.ANY_TAG ? "any tag" : tag < 0 ? "forming a group" : "tag " + tag);
+            tag == Communicator.ANY_TAG ? "any tag" : tag < 0 ? "forming a group" : "tag " + tag,
+            buffer.allocation() == null ? "" : " on device memory");
   }
 }

@@ -2,6 +2,7 @@ package dev.tutti.engine;
 
 import dev.tutti.control.CallLog;
 import dev.tutti.control.Watchdog;
+import dev.tutti.device.DeviceSettings;
 import dev.tutti.memory.Neighbours;
 import dev.tutti.schedule.Selector;
 import dev.tutti.trace.Tracer;
@@ -28,6 +29,7 @@ public record Wiring(
     CallLog log,
     boolean crowded,
     Arena arena,
+    DeviceSettings deviceSettings,
     @Nullable Tracer tracer) {
   private static final int LINE_BYTES = 64;
 

@@ -5,6 +5,7 @@ import dev.tutti.Peer;
 import dev.tutti.TuttiException;
 import dev.tutti.control.Board;
 import dev.tutti.control.Watchdog;
+import dev.tutti.device.DeviceSettings;
 import dev.tutti.engine.CollectiveCalls;
 import dev.tutti.engine.Engine;
 import dev.tutti.engine.MessageCalls;
@@ -104,6 +105,8 @@ final class Group {
                 board.ownLog(),
                 job.isCrowded(),
                 arena,
+                new DeviceSettings(
+                    job.settings().variables(), job.settings().preferences().reproducible()),
                 tracer));
     collectives = new CollectiveCalls(engine);
     messages = new MessageCalls(engine);

@@ -17,6 +17,7 @@ import dev.tutti.trace.Form;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
@@ -309,6 +310,11 @@ final class GroupView implements Communicator {
       throw new IllegalArgumentException("bytes is " + bytes + ", but must be 0 or more");
     }
     return group.model.explain(collective, bytes);
+  }
+
+  @Override
+  public Optional<String> devicePath() {
+    return group.engine.devicePath();
   }
 
   @Override

@@ -1,11 +1,13 @@
 package dev.tutti.simulation;
 
+import dev.tutti.config.Variables;
 import dev.tutti.control.Ballot;
 import dev.tutti.control.Board;
 import dev.tutti.control.CallLog;
 import dev.tutti.control.RemoteMembers;
 import dev.tutti.control.Roster;
 import dev.tutti.control.Watchdog;
+import dev.tutti.device.DeviceSettings;
 import dev.tutti.engine.CollectiveCalls;
 import dev.tutti.engine.Engine;
 import dev.tutti.engine.MessageCalls;
@@ -62,6 +64,7 @@ final class Member implements Roster, RemoteMembers.Post {
                 board.ownLog(),
                 world.scenario.crowded,
                 world.arena,
+                new DeviceSettings(new Variables(Map.of()), false),
                 null));
     collectives = new CollectiveCalls(engine);
     messages = new MessageCalls(engine);

@@ -1,6 +1,7 @@
 package dev.tutti.cli.run;
 
 import dev.tutti.Communicator;
+import dev.tutti.cuda.Gpu;
 import dev.tutti.ofi.OfiLibrary;
 import dev.tutti.transfer.Agent;
 import dev.tutti.ucx.UcxLibrary;
@@ -60,7 +61,7 @@ final class JavaCommandLine {
 
   /** Returns the class path of the library's modules. */
   static String library() {
-    return Stream.of(Communicator.class, Agent.class, OfiLibrary.class, UcxLibrary.class)
+    return Stream.of(Communicator.class, Agent.class, OfiLibrary.class, UcxLibrary.class, Gpu.class)
         .map(member -> member.getProtectionDomain().getCodeSource().getLocation())
         .map(location -> Path.of(URI.create(location.toString())).toString())
         .collect(Collectors.joining(File.pathSeparator));
