@@ -37,6 +37,9 @@ public interface Device {
   /** Queues a copy, in which either side may be pinned host memory. */
   void copy(long from, long to, long bytes, long stream);
 
+  /** Queues the zeroing of its memory. */
+  void zero(long address, long bytes, long stream);
+
   long openEvent();
 
   void closeEvent(long event);

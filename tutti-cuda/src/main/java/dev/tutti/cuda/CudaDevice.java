@@ -111,8 +111,8 @@ final class CudaDevice implements Device {
     }
   }
 
-  /** Queues the zeroing of memory. */
-  void zero(long address, long bytes, long stream) {
+  @Override
+  public void zero(long address, long bytes, long stream) {
     run(DriverCall.FILL, address, 0, bytes, stream);
   }
 
