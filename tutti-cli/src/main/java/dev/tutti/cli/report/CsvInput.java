@@ -21,16 +21,13 @@ final class CsvInput {
   private static final Pattern HEADER =
       Pattern.compile("(?i)([,;\\t|])[\" ]*size[_ ]bytes\\b|\\bsize[_ ]bytes[\" ]*([,;\\t|])");
 
-  /** A number whose comma cannot be one between thousands. */
-  private static final Pattern DECIMAL_COMMA =
-      Pattern.compile("(0|\\d{4,}|\\d+[.\\h][\\d.\\h]+),\\d+|\\d+,(\\d{1,2}|\\d{4,}|\\d+[eE].+)");
-
   private final Map<List<Object>, Run> runs = new LinkedHashMap<>();
   private final String fileName;
+  private final Numerals numerals;
   private List<String> columns = List.of();
-  private boolean decimalComma;
 
-  private CsvInput(String fileName) {
+  private CsvInput(String fileName, Numerals numerals) {
+    this.numerals = numerals;
     this.fileName = fileName;
   }
 
@@ -44,7 +41,9 @@ final class CsvInput {
     CSVFormat format =
         CSVFormat.RFC4180.builder().setDelimiter(separator).setIgnoreSurroundingSpaces(true).get();
     try (CSVParser parser = CSVParser.parse(text, format)) {
-      return new CsvInput(fileName).read(parser.getRecords());
+      List<CSVRecord> records = parser.getRecords();
+      Numerals numerals = Numerals.of(records.stream().flatMap(CSVRecord::stream));
+      return new CsvInput(fileName, numerals).read(records);
     } catch (UncheckedIOException malformed) {
       throw new IllegalArgumentException(
           "it is not valid CSV: " + malformed.getMessage(), malformed);
@@ -52,8 +51,6 @@ final class CsvInput {
   }
 
   private List<Run> read(List<CSVRecord> records) {
-    decimalComma =
-        records.stream().flatMap(CSVRecord::stream).anyMatch(DECIMAL_COMMA.asMatchPredicate());
     for (CSVRecord record : records) {
       try {
         add(record);
@@ -138,33 +135,12 @@ final class CsvInput {
     return guarded ? cell.substring(1) : cell.replaceAll("^\\h+|\\h+$", "");
   }
 
-  /** A whole number has no decimals, so any mark before three digits is one between thousands. */
   private long whole(CSVRecord record, String column) {
-    String cell = text(record, column);
-    if (!cell.matches("-?(\\d{1,18}|[1-9]\\d{0,2}([,.'\\h]\\d{3}){1,5})([.,]00?)?")) {
-      throw notA("whole number, written in full", column, cell);
-    }
-    return Long.parseLong(cell.replaceAll("[.,]00?$|[^-\\d]", ""));
+    return Numerals.whole(column, text(record, column));
   }
 
   private double number(CSVRecord record, String column) {
-    String cell = text(record, column);
-    String mark = decimalComma ? "," : "\\.";
-    String grouping = decimalComma ? "[.'\\h]" : "[,'\\h]";
-    if (!cell.matches(
-        "(\\d{0,18}|[1-9]\\d{0,2}(%s\\d{3}){1,5})(%s\\d*)?(?<=\\d)([eE][+-]?\\d{1,2})?"
-            .formatted(grouping, mark))) {
-      throw notA(
-          "number with a decimal " + (decimalComma ? "comma, as others here are" : "point"),
-          column,
-          cell);
-    }
-    return Double.parseDouble(cell.replaceAll(grouping, "").replace(',', '.'));
-  }
-
-  private static IllegalArgumentException notA(String kind, String column, String cell) {
-    return new IllegalArgumentException(
-        "%s is '%s', but must be a %s".formatted(column, cell, kind));
+    return numerals.number(column, text(record, column));
   }
 
   private static String keyword(String cell) {

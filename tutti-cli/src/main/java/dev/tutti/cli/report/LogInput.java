@@ -1,7 +1,6 @@
 package dev.tutti.cli.report;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -33,12 +32,6 @@ final class LogInput {
           "Collective test starting|nThread \\d+ nGpus|# tutti bench.*Tutti format (\\d{1,9})");
   private static final Pattern FAILURE =
       Pattern.compile("Out of bounds values : \\S+ FAILED|Test (?:NCCL|CUDA) failure.*");
-  private static final Pattern COLOURS = Pattern.compile("\\e\\[[\\d;?]*[a-zA-Z]");
-  private static final Pattern SPACES = Pattern.compile("\\h+");
-
-  /** NCCL's own lines, which may begin in the middle of a row. */
-  private static final Pattern NCCL_LINE =
-      Pattern.compile("(?:\\[\\d{4}-[-\\d: .]+] )?(?<!\\S)(\\S+):\\d+:\\d+ \\[\\d+] .*");
 
   /** No line of a table is as long, whatever its prefix, and the patterns are slow on such. */
   private static final int MAX_LINE_LENGTH = 2000;
@@ -85,27 +78,10 @@ final class LogInput {
     if (raw.length() > MAX_LINE_LENGTH) {
       return;
     }
-    String line =
-        withoutNccl(SPACES.matcher(" " + COLOURS.matcher(raw).replaceAll("")).replaceAll(" "));
+    String line = LogNoise.strip(raw, run.hosts);
     if (!readPreamble(line) && !readResult(line)) {
       readAftermath(line);
     }
-  }
-
-  /** Keeps what was printed before NCCL's text, which runs on into the name of a host. */
-  private String withoutNccl(String line) {
-    Matcher nccl = NCCL_LINE.matcher(line);
-    if (!line.contains("NCCL ") || !nccl.find()) {
-      return line;
-    }
-    String word = nccl.group(1);
-    String kept =
-        run.hosts.stream()
-            .filter(word::endsWith)
-            .max(Comparator.comparingInt(String::length))
-            .map(host -> word.substring(0, word.length() - host.length()))
-            .orElseGet(() -> word.replaceFirst("^(-1|sum|prod|max|min|avg|none)?.*", "$1"));
-    return line.substring(0, nccl.start()) + kept;
   }
 
   private boolean readPreamble(String line) {

@@ -51,7 +51,7 @@ final class Race {
   }
 
   /** Returns the model's choice, unless another has clearly beaten it. */
-  String winner() {
+  private String winner() {
     String fastest = Collections.min(bestNanos.entrySet(), Map.Entry.comparingByValue()).getKey();
     return nanos(favourite) >= MIN_SPEED_UP * nanos(fastest) ? fastest : favourite;
   }

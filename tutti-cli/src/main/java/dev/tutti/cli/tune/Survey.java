@@ -89,8 +89,8 @@ final class Survey {
       latencies[pair] = latency(probe, from, to);
       transfers[pair] = between(probe, from, to, () -> probe.transferNanos(to, TRANSFERS));
     }
-    share(constants, Tuner.median(latencies), Constant.HOP, Constant.PACKET);
-    double perKibibyte = Tuner.median(transfers) / (PROBE_BYTES >> 10);
+    share(constants, Stopwatch.median(latencies), Constant.HOP, Constant.PACKET);
+    double perKibibyte = Stopwatch.median(transfers) / (PROBE_BYTES >> 10);
     constants.put(Constant.WIRE, perKibibyte);
     constants.put(Constant.UPLINK, perKibibyte);
   }

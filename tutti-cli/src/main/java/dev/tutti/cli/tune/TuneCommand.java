@@ -62,7 +62,7 @@ public final class TuneCommand implements Callable<Integer> {
     }
     Launcher launcher = new Launcher(ranks);
     Tuner.requireGroup(ranks); // One message, and not one from each rank.
-    Tuner.requireNew(output);
+    Findings.requireNew(output);
     return launcher.runTutti(
         List.of(
             "tune",

@@ -3,24 +3,15 @@ package dev.tutti.cli.tune;
 import dev.tutti.Collective;
 import dev.tutti.Communicator;
 import dev.tutti.DataType;
-import dev.tutti.ReduceOp;
 import dev.tutti.Span;
 import dev.tutti.Tutti;
 import dev.tutti.cli.bench.Progress;
 import dev.tutti.tuning.Costs;
 import dev.tutti.tuning.Costs.Constant;
-import dev.tutti.tuning.Scope;
-import dev.tutti.tuning.Tuning;
-import dev.tutti.tuning.TuningFile;
 import java.io.IOException;
 import java.lang.foreign.Arena;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
@@ -31,9 +22,6 @@ import java.util.stream.LongStream;
  */
 record Tuner(List<Subject> subjects, long maxBytes, int passes) {
   private static final long MAX_BYTES = 1 << 30;
-  private static final long BATCH_NANOS = 10_000_000;
-  private static final int MIN_CALLS = 3;
-  private static final int MAX_CALLS = 2_000;
 
   /** One algorithm, and the races that it takes part in. */
   private record Entry(Subject subject, String algorithm, List<Race> races) {}
@@ -54,28 +42,18 @@ record Tuner(List<Subject> subjects, long maxBytes, int passes) {
     }
   }
 
-  /** Fails before the measuring, and spares a file that may have been edited. */
-  static void requireNew(Path file) {
-    Path folder = file.toAbsolutePath().resolveSibling(".");
-    if (Files.exists(file) || !Files.isWritable(folder)) {
-      String problem =
-          Files.exists(file) ? " exists; remove it" : " is not in a writable folder; make one";
-      throw new IllegalArgumentException(file + problem + ", or choose another --output");
-    }
-  }
-
   void tune(Path file) throws IOException {
     try (Communicator world = untuned().connect()) {
       requireGroup(world.size());
       if (world.rank() == 0) {
-        requireNew(file);
+        Findings.requireNew(file);
       }
       Survey survey = new Survey(world);
       Map<Constant, Double> constants = survey.measure();
       List<Race> races = plan(world, constants);
       run(world, races);
       if (world.rank() == 0) {
-        write(file, constants, survey.scope(), races);
+        new Findings(constants, survey.scope(), races).write(file);
       }
       world.barrier();
     }
@@ -116,7 +94,8 @@ record Tuner(List<Subject> subjects, long maxBytes, int passes) {
           try (Communicator comm = twinOf(world).algorithms(rule).connect()) {
             for (Race race : entry.races) {
               race.record(
-                  entry.algorithm, time(comm, entry.subject.call(comm, in, out, race.bytes)));
+                  entry.algorithm,
+                  Stopwatch.time(comm, entry.subject.call(comm, in, out, race.bytes)));
             }
           }
           if (world.rank() == 0) {
@@ -145,56 +124,6 @@ record Tuner(List<Subject> subjects, long maxBytes, int passes) {
     // Ordinary numbers, in pages that are mapped.
     return Span.of(
         arena.allocate(maxBytes & -Float.BYTES, 4096).fill((byte) 0x3f), DataType.FLOAT32);
-  }
-
-  private static double time(Communicator comm, Runnable call) {
-    call.run(); // It may connect, and build its plan.
-    double estimate = timeCalls(comm, call, 1);
-    return timeCalls(comm, call, Math.clamp((long) (BATCH_NANOS / estimate), MIN_CALLS, MAX_CALLS));
-  }
-
-  /**
-   * Returns the median call's time on its slowest rank. Barriers keep calls from overlapping, which
-   * would hide a long chain's latency.
-   */
-  private static double timeCalls(Communicator comm, Runnable call, int calls) {
-    double[] nanos = new double[calls];
-    for (int index = 0; index < calls; index++) {
-      comm.barrier();
-      long start = System.nanoTime();
-      call.run();
-      nanos[index] = (double) (System.nanoTime() - start);
-    }
-    comm.allReduce(nanos, ReduceOp.MAX);
-    return median(nanos);
-  }
-
-  static double median(double[] values) {
-    return Arrays.stream(values).sorted().toArray()[(values.length - 1) / 2];
-  }
-
-  private static void write(
-      Path file, Map<Constant, Double> constants, Scope scope, List<Race> races)
-      throws IOException {
-    System.out.println(Race.headings());
-    races.forEach(race -> System.out.println(race.row()));
-    Tuning tuning =
-        new Tuning(
-            constants,
-            Race.rules(races).stream().map(rule -> new Tuning.Choice(scope, rule)).toList());
-    String heading =
-        "# Measured by tutti tune with %s at %s.\n"
-            .formatted(scope, Instant.now().truncatedTo(ChronoUnit.SECONDS));
-    Files.writeString(file, heading + TuningFile.format(tuning), StandardOpenOption.CREATE_NEW);
-    System.out.println(
-        "# Constants: "
-            + constants.size()
-            + ". Rules for "
-            + scope
-            + ": "
-            + tuning.choices().size()
-            + ".");
-    System.out.println("# To use them, set TUTTI_TUNING=" + file.toAbsolutePath());
   }
 
   /** Starts a job of the same processes, since a job's choice of algorithms never changes. */
