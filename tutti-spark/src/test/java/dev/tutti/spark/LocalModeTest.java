@@ -6,7 +6,10 @@ import static dev.tutti.spark.Sparks.sums;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tutti.ReduceOp;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CyclicBarrier;
@@ -17,6 +20,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import scala.Tuple2;
 
 /** Four tasks in one executor, which is this JVM. */
 class LocalModeTest {
@@ -39,6 +43,19 @@ class LocalModeTest {
     assertThat(ModuleLayer.boot().findModule("jdk.incubator.vector")).isEmpty();
     assertThat(sums(TuttiSpark.on(spark.parallelize(List.of(5, 7), 4))))
         .containsExactly(12L, 12L, 12L, 12L);
+  }
+
+  @Test
+  void takesPairsAndATimeout() {
+    var pairs = Sparks.ranks(spark, 2).mapToPair(rank -> new Tuple2<>(rank, 10L + rank));
+    var job = TuttiSpark.on(pairs);
+
+    List<Long> sums =
+        job.timeout(Duration.ofMinutes(5))
+            .run((comm, rows) -> comm.allReduce(rows.next()._2(), ReduceOp.SUM));
+
+    assertThat(sums).containsExactly(21L, 21L);
+    assertThatThrownBy(() -> job.timeout(Duration.ZERO)).hasMessageContaining("must be positive");
   }
 
   @Test
