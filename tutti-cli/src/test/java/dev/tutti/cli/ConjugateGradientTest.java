@@ -14,13 +14,7 @@ class ConjugateGradientTest {
 
   @BeforeAll
   static void compile() throws Exception {
-    Shell.build();
-    Result result =
-        new Shell(directory)
-            .run(
-                "\"$JAVA_HOME/bin/javac\" -cp \"$(tutti classpath)\" -d . '%s'/../examples/ConjugateGradient.java"
-                    .formatted(Shell.BIN));
-    assertThat(result.status()).as(result.err()).isZero();
+    Examples.compile("ConjugateGradient", directory);
   }
 
   @Test

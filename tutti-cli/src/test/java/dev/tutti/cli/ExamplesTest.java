@@ -24,13 +24,7 @@ class ExamplesTest {
 
   @BeforeAll
   static void compile() throws Exception {
-    Shell.build();
-    Result result =
-        new Shell(classes)
-            .run(
-                "\"$JAVA_HOME/bin/javac\" -Xlint:all -Werror -cp \"$(tutti classpath)\" -d . '%s'/../examples/*.java"
-                    .formatted(Shell.BIN));
-    assertThat(result.status()).as(result.err()).isZero();
+    Examples.compile("*", classes);
   }
 
   @Test

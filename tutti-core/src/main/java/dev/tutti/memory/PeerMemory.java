@@ -23,7 +23,7 @@ public final class PeerMemory implements AutoCloseable {
   private final MemorySegment scratch;
   private final List<Window> recentLast = new ArrayList<>();
 
-  public PeerMemory(long pid, String heapName, Arena arena) {
+  PeerMemory(long pid, String heapName, Arena arena) {
     this.pid = pid;
     this.heapName = heapName;
     this.scratch = arena.allocate(Linux.SCRATCH_BYTES, Long.BYTES);

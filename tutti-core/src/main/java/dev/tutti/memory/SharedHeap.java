@@ -19,7 +19,7 @@ public final class SharedHeap {
   /** A heap whose arenas are private. */
   public static final SharedHeap NONE = new SharedHeap(null);
 
-  static final long FILE_BYTES = 1L << 56;
+  private static final long FILE_BYTES = 1L << 56;
 
   private final @Nullable MemoryFile file;
   private volatile SharedChunk[] chunksByAddress = {};

@@ -130,7 +130,7 @@ public final class Network {
   }
 
   /** Returns an address as a user would write it. */
-  public static String describe(InetSocketAddress address) {
+  static String describe(InetSocketAddress address) {
     String host =
         address.isUnresolved() ? address.getHostString() : address.getAddress().getHostAddress();
     return (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host)

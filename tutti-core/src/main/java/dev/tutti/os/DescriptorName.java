@@ -1,8 +1,5 @@
 package dev.tutti.os;
 
-import static java.util.Objects.requireNonNullElse;
-
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -28,7 +25,7 @@ final class DescriptorName {
 
   /** Finds the file by its token, since Java does not tell a channel's descriptor. */
   static String find(String token) throws IOException {
-    for (String descriptor : requireNonNullElse(new File("/proc/self/fd").list(), new String[0])) {
+    for (String descriptor : Host.descriptors()) {
       try {
         if (bears(Path.of("/proc/self/fd", descriptor), token)) {
           return of(Long.parseLong(descriptor), token);

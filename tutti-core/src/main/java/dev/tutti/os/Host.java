@@ -1,7 +1,9 @@
 package dev.tutti.os;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
@@ -24,6 +26,11 @@ public final class Host {
 
   public static long pid() {
     return ProcessHandle.current().pid();
+  }
+
+  /** Returns the numbers of this process's open files, or none without {@code /proc}. */
+  static String[] descriptors() {
+    return requireNonNullElse(new File("/proc/self/fd").list(), new String[0]);
   }
 
   /** Returns a word that no other process will come up with. It is not a secret. */

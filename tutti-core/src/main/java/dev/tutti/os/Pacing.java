@@ -1,9 +1,7 @@
 package dev.tutti.os;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.util.Objects.requireNonNullElse;
 
-import java.io.File;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -37,7 +35,7 @@ public final class Pacing {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment scratch = arena.allocate(ADDRESS_BYTES + Integer.BYTES, Long.BYTES);
       // Java does not tell a socket's descriptor, so it is found by its two ports.
-      for (String name : requireNonNullElse(new File("/proc/self/fd").list(), new String[0])) {
+      for (String name : Host.descriptors()) {
         long descriptor = Long.parseLong(name);
         if (port(Syscall.GETPEERNAME, descriptor, scratch) == remote
             && port(Syscall.GETSOCKNAME, descriptor, scratch) == local) {

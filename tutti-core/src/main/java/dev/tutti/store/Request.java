@@ -11,7 +11,7 @@ import java.nio.charset.CharacterCodingException;
  * byte for the verb, then the key, the value and the expected value, each after its length.
  */
 public final class Request {
-  public static final int MAX_KEY_BYTES = 8 << 10;
+  private static final int MAX_KEY_BYTES = 8 << 10;
   public static final int MAX_VALUE_BYTES = 64 << 20;
   private static final int HEADER_BYTES = 1 + 3 * Integer.BYTES;
   static final int MAX_ENCODED_BYTES = HEADER_BYTES + MAX_KEY_BYTES + 2 * MAX_VALUE_BYTES;

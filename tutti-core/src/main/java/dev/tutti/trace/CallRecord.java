@@ -69,12 +69,12 @@ public final class CallRecord {
     return endNanos - startNanos;
   }
 
-  public void set(CallName newName, Form newForm) {
+  void set(CallName newName, Form newForm) {
     name = newName.ordinal();
     form = newForm.ordinal();
   }
 
-  public void set(Outcome newOutcome) {
+  void set(Outcome newOutcome) {
     outcome = newOutcome.ordinal();
   }
 

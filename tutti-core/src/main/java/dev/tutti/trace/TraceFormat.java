@@ -35,8 +35,7 @@ public final class TraceFormat {
   public static final int MAX_RECORDS = 1024;
   public static final int MAX_BATCH_BYTES = RECORDS_AT + MAX_RECORDS * CallRecord.BYTES;
 
-  public static final ValueLayout.OfLong LONG =
-      ValueLayout.JAVA_LONG_UNALIGNED.withOrder(LITTLE_ENDIAN);
+  static final ValueLayout.OfLong LONG = ValueLayout.JAVA_LONG_UNALIGNED.withOrder(LITTLE_ENDIAN);
 
   /** What became of the writer. */
   public enum State {

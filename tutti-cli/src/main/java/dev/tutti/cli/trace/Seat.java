@@ -5,7 +5,7 @@ import java.util.List;
 /** What one rank recorded on one group. */
 final class Seat {
   final RankFile file;
-  final long group;
+  private final long group;
 
   /** In the order of their starts. */
   final Batches calls = new Batches(this);
@@ -20,10 +20,6 @@ final class Seat {
 
   List<Cursor> cursors() {
     return List.of(calls.cursor(), asides.cursor());
-  }
-
-  int rank() {
-    return file.origin.rank();
   }
 
   String groupName() {

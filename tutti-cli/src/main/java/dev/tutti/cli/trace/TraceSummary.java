@@ -50,7 +50,7 @@ public record TraceSummary(
       long maxNanos,
       long bytes,
       long errors) {
-    public long meanNanos() {
+    long meanNanos() {
       return nanos / calls;
     }
 

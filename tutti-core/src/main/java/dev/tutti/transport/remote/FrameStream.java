@@ -136,10 +136,9 @@ final class FrameStream {
 
   void close() {
     discardBacklog();
-    try (Wire _ = wire) {
+    if (wire != null) {
+      wire.drop();
       wire = null;
-    } catch (IOException alreadyBroken) {
-      // There is nothing further to do with it.
     }
   }
 }
