@@ -15,8 +15,8 @@
   <description>Calls on GPU memory, through the CUDA driver and NCCL.</description>
 
   <properties>
-    <!-- A process can load only one build of the library. -->
-    <reuseForks>false</reuseForks>
+    <!-- The tests compile this stand-in for the driver and NCCL. -->
+    <doubles>${project.build.directory}/doubles/libtutti-doubles.so</doubles>
   </properties>
 
   <dependencies>
@@ -30,4 +30,32 @@
       <type>test-jar</type>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <environmentVariables>
+            <TUTTI_CUDA_LIBRARY>${doubles}</TUTTI_CUDA_LIBRARY>
+            <TUTTI_NCCL_LIBRARY>${doubles}</TUTTI_NCCL_LIBRARY>
+          </environmentVariables>
+        </configuration>
+      </plugin>
+      <plugin>
+        <!-- Other modules use the doubles. They need the jar even where tests are skipped. -->
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <skip>false</skip>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>
