@@ -4,21 +4,21 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <groupId>dev.tutti</groupId>
+  <parent>
+    <groupId>dev.tutti</groupId>
+    <artifactId>tutti-bom</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>tutti-bom/pom.xml</relativePath>
+  </parent>
+
   <artifactId>tutti-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
   <packaging>pom</packaging>
 
   <name>Tutti</name>
   <description>Collective communication for the JVM.</description>
-  <licenses>
-    <license>
-      <name>Apache-2.0</name>
-      <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
-    </license>
-  </licenses>
 
   <modules>
+    <module>tutti-bom</module>
     <module>tutti-core</module>
     <module>tutti-ofi</module>
     <module>tutti-ucx</module>
@@ -27,6 +27,7 @@
     <module>tutti-cli</module>
     <module>tutti-spark</module>
     <module>tutti-djl</module>
+    <module>tutti-dist</module>
   </modules>
 
   <properties>
@@ -44,11 +45,6 @@
         <version>6.1.3</version>
         <type>pom</type>
         <scope>import</scope>
-      </dependency>
-      <dependency>
-        <groupId>dev.tutti</groupId>
-        <artifactId>tutti-core</artifactId>
-        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.tutti</groupId>
@@ -97,6 +93,13 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifest>
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+            </archive>
+          </configuration>
         </plugin>
       </plugins>
     </pluginManagement>
@@ -151,6 +154,43 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Adds the jars of sources and Javadoc. -->
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <additionalOptions>--add-modules=jdk.incubator.vector --no-fonts</additionalOptions>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <doclint>none</doclint>
+              <excludePackageNames>dev.tutti.spark.example</excludePackageNames>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <!-- Builds the jcstress tests, which tutti-stress/run runs. -->
       <id>stress</id>
@@ -223,7 +263,6 @@
           <plugin>
             <groupId>com.diffplug.spotless</groupId>
             <artifactId>spotless-maven-plugin</artifactId>
-            <version>3.11.0</version>
             <configuration>
               <java>
                 <includes>

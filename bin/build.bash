@@ -1,4 +1,4 @@
-# Sourced by bin/tutti, which sets $root, $jdk and $builds.
+# Sourced by bin/tutti in a checkout, after start-up.bash. It sets $root, $jdk and $builds.
 #
 # Maven runs on a private copy of the sources, and its jars go to a directory named after their
 # fingerprint, where they never change. So this build, the developer's own and any running job
@@ -9,8 +9,7 @@ modules=(tutti-core tutti-ofi tutti-ucx tutti-cuda tutti-transfer tutti-cli)
 
 # Lists the files under the current directory that the jars are made of, passing $@ to find.
 find_sources() {
-  find pom.xml "${modules[@]/%//pom.xml}" "${modules[@]/%//src}" \
-    -path '*/src/test' -prune -o -type f "$@"
+  find pom.xml tutti-*/pom.xml "${modules[@]/%//src}" -path '*/src/test' -prune -o -type f "$@"
 }
 
 # Prints a checksum of the JDK's version and of the names and contents of the sources in $1.
@@ -28,22 +27,20 @@ is_complete() {
 build_once() (
   set -e
   mkdir -p "$builds"
-  # Without flock each caller builds for itself, which is wasteful but safe.
-  exec 9>"$builds/.lock"
-  if command -v flock >/dev/null; then flock 9 || true; fi
+  lock "$builds"
 
   build=$builds/$(fingerprint "$root")
   if ! is_complete "$build"; then
     stage=$(mktemp -d "$builds/stage.XXXXXX")
     trap 'rm -rf "$stage"' EXIT
-    (cd "$root" && { find_sources -print && printf '%s\n' */pom.xml; } | sort -u | tar -cf - -T -) |
-      tar -xf - -C "$stage"
+    (cd "$root" && find_sources -print | tar -cf - -T -) | tar -xf - -C "$stage"
     # Named after the copy, in case a source was edited a moment ago.
     build=$builds/$(fingerprint "$stage")
     {
       [[ -d $build ]] || compile "$stage" "$build"
       retire_other_builds "$build"
-      cache_start_up "$stage" "$build"
+      record_start_up "$build" "$stage/launcher.aot"
+      mv "$stage/launcher.aot" "$build/launcher.aot"
     } >&2 9>&-
   fi
   printf '%s\n' "$build"
@@ -75,17 +72,3 @@ retire_other_builds() {
   find "$builds" -maxdepth 2 -name launcher.aot ! -path "*/${1##*/}/*" -delete
   find "$builds" -mindepth 1 -maxdepth 1 -type d -mtime +7 ! -name "${1##*/}" -exec rm -rf {} +
 }
-
-# Records the classes of a trial launch. If the JVM cannot, an empty cache only costs time.
-cache_start_up() {
-  local stage=$1 build=$2
-  without_java_options "$jdk/bin/java" -XX:AOTCacheOutput="$stage/launcher.aot" -cp "$build/*" \
-    dev.tutti.cli.TuttiCommand run -n 2 --version >/dev/null 2>&1 || : >"$stage/launcher.aot"
-  mv "$stage/launcher.aot" "$build/launcher.aot"
-}
-
-# Runs $@ without the variables that hold JVM options meant for the user's program.
-without_java_options() (
-  unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
-  exec "$@"
-)

@@ -12,7 +12,7 @@
 
   <artifactId>tutti-cli</artifactId>
   <name>Tutti command line</name>
-  <description>The launcher and the benchmark.</description>
+  <description>The launcher, the benchmarks and the other tools.</description>
 
   <properties>
     <jackson.version>2.22.3</jackson.version>
@@ -109,6 +109,31 @@
               <includeScope>runtime</includeScope>
               <excludeGroupIds>dev.tutti</excludeGroupIds>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <!-- A program that starts its ranks from its own class path, so it has only a name. -->
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-jar</id>
+            <configuration>
+              <archive>
+                <manifestEntries>
+                  <Automatic-Module-Name>dev.tutti.cli</Automatic-Module-Name>
+                </manifestEntries>
+              </archive>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- For the tests of tutti-dist, which needs the jar even where they are skipped. -->
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <skip>false</skip>
             </configuration>
           </execution>
         </executions>

@@ -111,6 +111,22 @@
           </environmentVariables>
         </configuration>
       </plugin>
+      <plugin>
+        <!-- Spark's jars split packages, so no descriptor can require them. -->
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-jar</id>
+            <configuration>
+              <archive>
+                <manifestEntries>
+                  <Automatic-Module-Name>dev.tutti.spark</Automatic-Module-Name>
+                </manifestEntries>
+              </archive>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 </project>

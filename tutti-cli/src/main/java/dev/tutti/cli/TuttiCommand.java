@@ -14,6 +14,7 @@ import java.io.IOException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParseResult;
 
@@ -26,6 +27,7 @@ import picocli.CommandLine.ParseResult;
 @Command(
     name = "tutti",
     description = "Collective communication for the JVM.",
+    versionProvider = TuttiCommand.Version.class,
     subcommands = {
       RunCommand.class,
       DumpCommand.class,
@@ -43,6 +45,16 @@ public final class TuttiCommand {
       usageHelp = true,
       description = "Show this help.")
   boolean help;
+
+  @Option(names = "--version", versionHelp = true, description = "Show the version.")
+  boolean version;
+
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"tutti " + TuttiCommand.class.getPackage().getImplementationVersion()};
+    }
+  }
 
   private TuttiCommand() {}
 
