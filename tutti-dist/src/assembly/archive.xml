@@ -18,8 +18,10 @@
       <directory>..</directory>
       <outputDirectory/>
       <includes>
+        <include>CONTRIBUTING.md</include>
         <include>LICENSE</include>
         <include>README.md</include>
+        <include>benchmarks/README.md</include>
         <include>bin/*.bash</include>
         <include>docs/**</include>
         <include>examples/*.java</include>
