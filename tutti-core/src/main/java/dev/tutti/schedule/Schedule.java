@@ -6,6 +6,7 @@ import dev.tutti.schedule.Operand.Area;
 import dev.tutti.schedule.Operand.Block;
 import dev.tutti.schedule.Operand.Peer;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -112,6 +113,19 @@ public record Schedule(Shape shape, int rank, List<Step> steps) {
       }
     }
     return independent;
+  }
+
+  /** Returns the ranks on other hosts that it sends to or receives from. */
+  public BitSet remotePeers(Topology topology) {
+    BitSet peers = new BitSet();
+    for (Step step : steps) {
+      for (Operand operand : step.operands()) {
+        if (operand instanceof Peer peer && topology.hostOf(peer.rank()) != topology.hostOf(rank)) {
+          peers.set(peer.rank());
+        }
+      }
+    }
+    return peers;
   }
 
   /** Returns whether a step only copies a block onto itself. */

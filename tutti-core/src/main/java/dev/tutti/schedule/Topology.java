@@ -18,6 +18,8 @@ public final class Topology {
   private final int[] rackOfHost;
   private final int[] hostOf;
   private final int[] seatOf;
+  private int widestHost;
+  private int narrowestHost = Integer.MAX_VALUE;
 
   private Topology(List<List<Integer>> ranksByHost, int[] rackOfHost, int ranks) {
     this.ranksByHost = ranksByHost;
@@ -25,6 +27,8 @@ public final class Topology {
     hostOf = new int[ranks];
     seatOf = new int[ranks];
     for (int host = 0; host < hosts(); host++) {
+      widestHost = Math.max(widestHost, ranksOn(host).size());
+      narrowestHost = Math.min(narrowestHost, ranksOn(host).size());
       for (int seat = 0; seat < ranksOn(host).size(); seat++) {
         hostOf[ranksOn(host).get(seat)] = host;
         seatOf[ranksOn(host).get(seat)] = seat;
@@ -94,12 +98,12 @@ public final class Topology {
 
   /** Returns the most ranks on any host. */
   public int widestHost() {
-    return ranksByHost.stream().mapToInt(List::size).max().orElseThrow();
+    return widestHost;
   }
 
   /** Returns the fewest ranks on any host. */
   public int narrowestHost() {
-    return ranksByHost.stream().mapToInt(List::size).min().orElseThrow();
+    return narrowestHost;
   }
 
   /** Returns the rank that stands in for another on a host. On its own host that is itself. */

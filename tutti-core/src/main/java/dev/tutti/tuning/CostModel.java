@@ -1,7 +1,5 @@
 package dev.tutti.tuning;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tutti.Collective;
 import dev.tutti.Estimate;
 import dev.tutti.algorithm.Algorithms;
@@ -13,9 +11,9 @@ import dev.tutti.schedule.Topology;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +41,8 @@ public final class CostModel implements Selector {
   /** By collective, so that a call looks only at its own. */
   private final Ruling[][] rulings = new Ruling[Collective.values().length][0];
 
-  private final Map<Collective, List<Forecast>> forecasts = new ConcurrentHashMap<>();
+  /** Guarded by this model, since any thread may ask for an explanation. */
+  private final Map<Collective, List<Forecast>> forecasts = new HashMap<>();
 
   /** The cheapest algorithm by collective, operator class and size rounded up to a power of two. */
   private final @Nullable Algorithm[] cheapest =
@@ -99,14 +98,16 @@ public final class CostModel implements Selector {
   }
 
   /** Returns the algorithm that a call would use, and then the others by predicted time. */
-  public List<Estimate> explain(Collective collective, long spanBytes) {
+  public synchronized List<Estimate> explain(Collective collective, long spanBytes) {
     long blockBytes = spanBytes / blocksPerSpan(collective);
     Algorithm chosen = select(collective, blockBytes, false);
     Stream<Forecast> others =
         forecasts(collective).stream()
             .filter(each -> !each.algorithm.name().equals(chosen.name()))
+            .map(Forecast::completed)
             .sorted(Comparator.comparingDouble(each -> nanos(each, (double) blockBytes)));
-    return Stream.concat(Stream.of(new Forecast(chosen, Shape.of(collective), topology)), others)
+    Forecast first = new Forecast(chosen, Shape.of(collective), topology).completed();
+    return Stream.concat(Stream.of(first), others)
         .map(each -> new Estimate(each.algorithm.name(), nanos(each, (double) blockBytes)))
         .toList();
   }
@@ -126,16 +127,27 @@ public final class CostModel implements Selector {
         && slotBytes / algorithm.widestMessage(topology.ranks()) >= MIN_SLICE_BYTES;
   }
 
-  private Algorithm findCheapest(Collective collective, int sizeClass, boolean fussy) {
+  /** Refines only the forecast that leads, so a sure loser's long schedules are never written. */
+  private synchronized Algorithm findCheapest(Collective collective, int sizeClass, boolean fussy) {
     double blockBytes = Math.scalb(1.0, sizeClass);
-    Forecast best = null;
+    List<Forecast> suited = new ArrayList<>();
+    double[] bounds = new double[forecasts(collective).size()];
     for (Forecast each : forecasts(collective)) {
-      if (suits(each.algorithm, collective, fussy)
-          && (best == null || nanos(each, blockBytes) < nanos(best, blockBytes))) {
-        best = each;
+      if (suits(each.algorithm, collective, fussy)) {
+        bounds[suited.size()] = nanos(each, blockBytes);
+        suited.add(each);
       }
     }
-    return requireNonNull(best).algorithm;
+    while (true) {
+      int leader = 0;
+      for (int index = 1; index < suited.size(); index++) {
+        leader = bounds[index] < bounds[leader] ? index : leader;
+      }
+      if (!suited.get(leader).refine()) {
+        return suited.get(leader).algorithm;
+      }
+      bounds[leader] = nanos(suited.get(leader), blockBytes);
+    }
   }
 
   private List<Forecast> forecasts(Collective collective) {

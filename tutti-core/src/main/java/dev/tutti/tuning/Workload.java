@@ -8,8 +8,8 @@ import dev.tutti.tuning.Costs.Constant;
 
 /** What one rank does for one slice, counted from its schedule. */
 final class Workload {
-  /** How many of its host's ranks it stands for. */
-  final double weight;
+  /** How many ranks on other hosts it talks to. */
+  final int connections;
 
   private int steps;
   private int blocks;
@@ -21,8 +21,8 @@ final class Workload {
 
   private final int[] uplinkBlocks = new int[2];
 
-  Workload(Schedule schedule, Topology topology, double weight) {
-    this.weight = weight;
+  Workload(Schedule schedule, Topology topology) {
+    connections = schedule.remotePeers(topology).cardinality();
     for (Step step : schedule.steps()) {
       steps++;
       step.sources().forEach(source -> count(source, 0, schedule.rank(), topology));
