@@ -91,11 +91,15 @@ final class PmiStore implements LauncherStore {
   public List<byte[]> allGather(String key, byte[] payload) throws IOException {
     put(key + "-" + rank, payload);
     wire.ask("barrier_in", "barrier_out");
-    List<byte[]> payloads = new ArrayList<>();
-    for (int each = 0; each < size; each++) {
-      payloads.add(each == rank ? payload : get(key + "-" + each));
+    if (rank == 0) {
+      List<byte[]> payloads = new ArrayList<>();
+      for (int each = 0; each < size; each++) {
+        payloads.add(get(key + "-" + each));
+      }
+      put(key + "-all", Bundle.of(payloads));
     }
-    return payloads;
+    wire.ask("barrier_in", "barrier_out");
+    return Bundle.split(get(key + "-all"), size);
   }
 
   private void put(String key, byte[] payload) throws IOException {

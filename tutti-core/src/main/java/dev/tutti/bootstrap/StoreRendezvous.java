@@ -17,7 +17,6 @@ import java.io.InterruptedIOException;
 import java.net.InetAddress;
 import java.net.SocketTimeoutException;
 import java.net.URI;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * n/r           rank r's payload in round n; round 0 only waits for all to come
  * n/absent      the ranks that rank 0 is still waiting for, if it has had to wait
  * n/lost        a rank that went without giving its payload
- * n             the payloads, each after its length; empty if rank 0 has given up
+ * n             the {@link Bundle} of payloads; empty if rank 0 has given up
  * </pre>
  */
 public final class StoreRendezvous implements Rendezvous {
@@ -195,7 +194,7 @@ public final class StoreRendezvous implements Rendezvous {
           refusal == null ? "" : new String(refusal, UTF_8));
     }
     failed = false;
-    return split(ByteBuffer.wrap(all));
+    return Bundle.split(all, size);
   }
 
   private byte @Nullable [] contribute(byte[] payload, Patience patience) throws IOException {
@@ -244,28 +243,7 @@ public final class StoreRendezvous implements Rendezvous {
         return;
       }
     }
-    long bytes = payloads.stream().mapToLong(each -> Integer.BYTES + (long) each.length).sum();
-    if (bytes > Request.MAX_VALUE_BYTES) {
-      throw new IOException(
-          "The ranks' payloads come to %d bytes, but a rendezvous carries at most %d"
-              .formatted(bytes, Request.MAX_VALUE_BYTES));
-    }
-    ByteBuffer all = ByteBuffer.allocate((int) bytes);
-    payloads.forEach(each -> all.putInt(each.length).put(each));
-    set("" + round, all.array());
-  }
-
-  private List<byte[]> split(ByteBuffer all) throws IOException {
-    List<byte[]> payloads = new ArrayList<>();
-    while (payloads.size() < size) {
-      int length = all.remaining() < Integer.BYTES ? -1 : all.getInt();
-      if (length < 0 || length > all.remaining()) {
-        throw new IOException("The payloads at " + endpoint + " are malformed");
-      }
-      payloads.add(new byte[length]);
-      all.get(payloads.getLast());
-    }
-    return payloads;
+    set("" + round, Bundle.of(payloads));
   }
 
   private int[] absentRanks() throws IOException {

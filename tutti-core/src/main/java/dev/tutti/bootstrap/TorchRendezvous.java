@@ -75,23 +75,34 @@ final class TorchRendezvous implements Rendezvous {
         generation = rank == 0 ? Host.uniqueToken() : awaitWelcome(patience);
       }
       store.set(keyOf(rank), payload);
-      List<String> keys = IntStream.range(0, size).mapToObj(this::keyOf).toList();
-      while (!store.hasAll(keys, patience)) {
-        if (rank == 0 && round == 1) {
-          welcome(absent(patience), patience);
-        }
-        if (!patience.nap()) {
-          int[] absent = absent(patience);
-          if (absent.length > 0) {
-            throw Rendezvous.absence(rank, absent, timeout, place(address));
-          }
-        }
+      List<String> bundle = List.of(keyOf("all"));
+      if (rank == 0) {
+        List<String> keys = IntStream.range(0, size).mapToObj(this::keyOf).toList();
+        await(keys, patience);
+        store.set(bundle.getFirst(), Bundle.of(store.getAll(keys, patience)));
       }
-      return store.getAll(keys, patience);
+      await(bundle, patience);
+      return Bundle.split(store.getAll(bundle, patience).getFirst(), size);
     } catch (SocketTimeoutException e) {
       throw silence(address, rank, timeout, e);
     } catch (EOFException e) {
       throw new IOException(place(address) + " hung up", e);
+    }
+  }
+
+  private void await(List<String> keys, Patience patience) throws IOException {
+    while (!store.hasAll(keys, patience)) {
+      if (rank == 0 && round == 1) {
+        welcome(absent(patience), patience);
+      }
+      if (!patience.nap()) {
+        int[] absent = absent(patience);
+        if (absent.length > 0) {
+          throw Rendezvous.absence(rank, absent, timeout, place(address));
+        } else if (!store.hasAll(keys, patience)) { // All gave theirs, but no bundle came of it.
+          throw Rendezvous.absence(rank, new int[] {0}, timeout, place(address));
+        }
+      }
     }
   }
 
@@ -135,7 +146,7 @@ final class TorchRendezvous implements Rendezvous {
     return absent.build().toArray();
   }
 
-  private String keyOf(int member) {
+  private String keyOf(Object member) {
     return generation + "/" + round + "/" + member;
   }
 

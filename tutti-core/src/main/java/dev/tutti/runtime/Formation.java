@@ -61,13 +61,15 @@ final class Formation {
   }
 
   /**
-   * Returns a number that could name the group, and the name of this host's region if it made one.
+   * Returns the group's number if this is its first member, and the name of this host's region if
+   * it made one.
    */
   String offer() throws IOException {
     if (placement.seat(placement.rank) == 0 && placement.neighbours().size() > 1) {
       offered = job.locality().share(placement.inJob(placement.rank), regionBytes);
     }
-    return ThreadLocalRandom.current().nextLong() + " " + (offered == null ? "" : offered.name());
+    long id = placement.rank == 0 ? ThreadLocalRandom.current().nextLong() : 0;
+    return id + " " + (offered == null ? "" : offered.name());
   }
 
   Group build(List<String> offers) throws IOException {

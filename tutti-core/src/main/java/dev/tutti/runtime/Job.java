@@ -43,7 +43,8 @@ public final class Job {
   private final List<Member> members;
   private final SharedHeap heap;
   private final Locality locality;
-  private final Map<String, Double> ranksPerCoreByKernel = new HashMap<>();
+  private final double ranksPerCore;
+  private final boolean crowded;
   private final Set<Group> groups = ConcurrentHashMap.newKeySet();
   private final Thread exitHook =
       Thread.ofPlatform().inheritInheritableThreadLocals(false).unstarted(this::announceExit);
@@ -57,9 +58,12 @@ public final class Job {
     this.heap = heap;
     this.locality = locality;
     monitor = GroupTracing.monitorOf(settings, rank);
+    Map<String, Double> ranksPerCoreByKernel = new HashMap<>();
     members.stream()
         .collect(Collectors.groupingBy(member -> member.place().kernel()))
         .forEach((kernel, sharers) -> ranksPerCoreByKernel.put(kernel, ranksPerCore(sharers)));
+    ranksPerCore = Collections.max(ranksPerCoreByKernel.values());
+    crowded = ranksPerCoreByKernel.getOrDefault(members.get(rank).place().kernel(), 1.0) > 1;
   }
 
   private static double ranksPerCore(List<Member> sharers) {
@@ -188,11 +192,11 @@ public final class Job {
 
   /** Returns the most ranks that share a core on any machine. */
   double ranksPerCore() {
-    return Collections.max(ranksPerCoreByKernel.values());
+    return ranksPerCore;
   }
 
   boolean isCrowded() {
-    return ranksPerCoreByKernel.getOrDefault(member(rank).place().kernel(), 1.0) > 1;
+    return crowded;
   }
 
   List<Group> groups() {

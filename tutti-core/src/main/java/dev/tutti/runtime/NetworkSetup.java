@@ -70,10 +70,13 @@ final class NetworkSetup {
                 "Rank %d has no secret for the job: %s",
                 () -> {
                   own.set(rendezvous.isPrivate() ? null : Secret.find(settings.variables()));
-                  boolean picksSecret = rendezvous.rank() == 0 && rendezvous.isPrivate();
+                  if (rendezvous.rank() > 0) {
+                    return "";
+                  }
+                  byte[] picked = rendezvous.isPrivate() ? Secret.random().bytes() : new byte[0];
                   return ThreadLocalRandom.current().nextLong()
                       + " "
-                      + (picksSecret ? HexFormat.of().formatHex(Secret.random().bytes()) : "");
+                      + HexFormat.of().formatHex(picked);
                 })
             .getFirst()
             .split(" ", -1);
