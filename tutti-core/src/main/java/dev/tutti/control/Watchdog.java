@@ -29,8 +29,14 @@ public final class Watchdog {
   /** Beyond this size, connecting to every member is only worth it for an error. */
   private static final int SMALL_GROUP = 64;
 
+  /** Enough for a rank to ask all the others, and for its verdict to get round. */
+  private static final long TURN_NANOS = 1_000_000_000;
+
+  /** Each turn is for 2 to this power times as many ranks as the one before. */
+  private static final int TURN_BITS = 3;
+
   private static final int CALLS_IN_A_REPORT = 4;
-  private static final long LEAVING_POLL_NANOS = 200_000;
+  private static final long POLL_NANOS = 200_000;
 
   private final Board board;
   private final Roster roster;
@@ -139,6 +145,7 @@ public final class Watchdog {
       lookForDeaths();
     }
     if (stalledNanos >= timeoutNanos) {
+      awaitTurnToJudge(timeoutNanos);
       throw fail(
           absence(
               stall,
@@ -153,6 +160,25 @@ public final class Watchdog {
     if (before < warningNanos && stalledNanos >= warningNanos) {
       warn(stall, stalledNanos, timeoutNanos);
     }
+  }
+
+  /**
+   * Naming the absent takes a connection to every member, and all that wait time out together. So
+   * in a large group the first few ranks try first, and their verdict usually spares the rest.
+   */
+  private void awaitTurnToJudge(long timeoutNanos) {
+    if (roster.size() <= SMALL_GROUP) {
+      return;
+    }
+    int turn = (Integer.SIZE - 1 - Integer.numberOfLeadingZeros(rank | 1)) / TURN_BITS;
+    long waitNanos = turn * Math.min(TURN_NANOS, timeoutNanos / 8);
+    long start = System.nanoTime();
+    while (!board.isAborted()
+        && !Thread.currentThread().isInterrupted()
+        && System.nanoTime() - start < waitNanos) {
+      LockSupport.parkNanos(POLL_NANOS);
+    }
+    check();
   }
 
   /** Any death fails the group, since the rank that is waited for may not be looking. */
@@ -236,7 +262,7 @@ public final class Watchdog {
     for (int peer : peers) {
       while (roster.log(peer).calls() < own.calls() && mayWait(peer, start, graceNanos)) {
         roster.inquire(peer);
-        LockSupport.parkNanos(LEAVING_POLL_NANOS);
+        LockSupport.parkNanos(POLL_NANOS);
       }
       if (!board.isAborted()) {
         checkLastCalls(peer);

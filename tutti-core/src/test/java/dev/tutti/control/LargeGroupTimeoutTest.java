@@ -1,0 +1,50 @@
+package dev.tutti.control;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.lang.foreign.Arena;
+import java.lang.reflect.Proxy;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Were all ranks to ask all others as they time out together, every pair would connect. */
+class LargeGroupTimeoutTest {
+  private static final int RANKS = 128;
+  private static final long TIMEOUT_NANOS = 1000;
+
+  private final Board board = new Board(Arena.ofAuto().allocate(Board.bytes(1), 64), 0, 1);
+  private int asked;
+
+  @ParameterizedTest
+  @CsvSource({"0, false, 128", "100, false, 128", "100, true, 0"})
+  void aRankAsksAllOnlyIfNoVerdictHasCome(int rank, boolean verdictCame, int expected) {
+    if (verdictCame) {
+      board.post(Failure.mismatch("another rank's verdict"));
+    }
+    Stall stall = new Stall();
+    stall.add(1, "receive");
+    Watchdog watchdog = new Watchdog(board, roster(), rank, () -> {});
+    assertThatThrownBy(() -> watchdog.inspect(stall, TIMEOUT_NANOS, TIMEOUT_NANOS))
+        .isInstanceOf(GroupFailed.class);
+    assertThat(asked).isEqualTo(expected);
+    assertThat(board.failure().kind())
+        .isEqualTo(verdictCame ? Failure.Kind.MISMATCH : Failure.Kind.TIMEOUT);
+  }
+
+  private Roster roster() {
+    return (Roster)
+        Proxy.newProxyInstance(
+            Roster.class.getClassLoader(),
+            new Class<?>[] {Roster.class},
+            (_, method, args) ->
+                switch (method.getName()) {
+                  case "size" -> RANKS;
+                  case "log" -> board.ownLog();
+                  case "fate" -> Roster.Fate.PRESENT;
+                  case "name" -> "rank " + args[0];
+                  case "consult" -> asked += ((int[]) args[0]).length;
+                  default -> method.getReturnType() == boolean.class ? false : null;
+                });
+  }
+}
