@@ -133,7 +133,11 @@ public final class RemoteNode {
 
   /** Returns the longest message that suits a group of some size. */
   public int slotBytesFor(int ranks) {
-    int most = fabric == null ? Frame.MAX_PAYLOAD_BYTES : fabric.maxPayloadBytes();
+    return slotBytesFor(ranks, fabric == null ? Frame.MAX_PAYLOAD_BYTES : fabric.maxPayloadBytes());
+  }
+
+  /** Likewise, on any network whose messages hold {@code most} bytes. */
+  public static int slotBytesFor(int ranks, int most) {
     return Integer.highestOneBit(Math.min(Math.max(BUDGET_BYTES / ranks, MIN_SLOT_BYTES), most));
   }
 
