@@ -79,8 +79,9 @@ class StoreRendezvousTest {
     assertThatThrownBy(() -> open(place, 1, 2, SHORT))
         .isInstanceOfSatisfying(
             TuttiTimeoutException.class, e -> assertThat(e.absentRanks()).containsExactly(0));
-    Future<?> host = threads.submit(() -> open(place, 0, 4, Duration.ofMillis(1200)));
-    assertThatThrownBy(() -> open(place, 2, 4, Duration.ofMillis(800)))
+    // Rank 2's time has to cover a cold handshake, and then a roll call by rank 0.
+    Future<?> host = threads.submit(() -> open(place, 0, 4, Duration.ofMillis(2500)));
+    assertThatThrownBy(() -> open(place, 2, 4, Duration.ofMillis(1800)))
         .hasMessageContaining("never came: [1, 3]");
     assertThatThrownBy(host::get).hasMessageContaining("never came: [1, 3]");
   }

@@ -154,7 +154,8 @@ abstract class FailureSuite extends Suite {
           if (comm.rank() == 1) {
             timedOut.await();
           }
-          Communicator hasty = comm.withTimeout(SHORT);
+          // The late rank must not give up on the other while the news is on its way.
+          Communicator hasty = comm.rank() == 0 ? comm.withTimeout(SHORT) : comm;
           // A late rank may finish its first call before the news reaches it from another host.
           Throwable thrown =
               catchThrowable(

@@ -8,6 +8,7 @@ import dev.tutti.Prerequisites;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -240,12 +241,20 @@ class HardHostsTest {
     for (String kind : List.of("fd", "map_files")) {
       try (Stream<Path> links = Files.list(Path.of("/proc/" + pid, kind))) {
         for (Path link : links.toList()) {
-          if (Files.readSymbolicLink(link).toString().matches(".*tutti-[0-9a-f]{32}.*")) {
+          if (leadsToAJobsMemory(link)) {
             ways.add(link);
           }
         }
       }
     }
     return ways;
+  }
+
+  private static boolean leadsToAJobsMemory(Path link) throws IOException {
+    try {
+      return Files.readSymbolicLink(link).toString().matches(".*tutti-[0-9a-f]{32}.*");
+    } catch (NoSuchFileException closedMeanwhile) {
+      return false; // Even an idle JVM opens files, such as its cgroup's limits.
+    }
   }
 }

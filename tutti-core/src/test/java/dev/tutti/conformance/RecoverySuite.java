@@ -13,6 +13,7 @@ import dev.tutti.TuttiTimeoutException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Phaser;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,12 +33,14 @@ abstract class RecoverySuite extends Suite {
 
   @Test
   void survivorsGoOnInTheirOldOrderAgainAndAgain() {
+    Phaser rounds = new Phaser(5);
     run(
         5,
         world -> {
           Communicator comm = world;
           for (int leaver : new int[] {0, 3, 2}) {
             if (world.rank() == leaver) {
+              rounds.arriveAndDeregister();
               comm.close();
               return;
             }
@@ -48,6 +51,8 @@ abstract class RecoverySuite extends Suite {
             assertThat(comm.parentRanks()).isSorted().hasSize(failing.size() - 1);
             assertThat(comm.allReduce(1L, ReduceOp.SUM)).isEqualTo(comm.size());
             comm.barrier();
+            // The next round's failure would also end a barrier that a slow rank has yet to leave.
+            rounds.awaitAdvanceInterruptibly(rounds.arrive());
           }
           assertThat(comm.allReduce((long) world.rank(), ReduceOp.SUM)).isEqualTo(1 + 4);
         });

@@ -75,11 +75,11 @@ final class HostRank {
   }
 
   private static String outliveLastRank(Communicator comm) {
-    comm.barrier();
-    if (comm.rank() == comm.size() - 1) {
-      Runtime.getRuntime().halt(0);
-    }
     try {
+      comm.barrier(); // The death may reach a slow rank while it is still in this one.
+      if (comm.rank() == comm.size() - 1) {
+        Runtime.getRuntime().halt(0);
+      }
       comm.barrier();
       return "no error";
     } catch (PeerFailedException e) {

@@ -102,13 +102,15 @@ class TraceCommandTest {
     List<JsonNode> early = named(events, "allReduce", 1);
     List<JsonNode> late = named(events, "allReduce", 2);
     assertThat(late).hasSize(10);
+    JsonNode summary = summary();
+    // The clocks' error is as large as the wait for a core was when the ranks compared them.
+    double slack = 1000 + summary.get("clock_error_ns").asDouble() / 1000;
     for (int call = 0; call < late.size(); call++) {
       assertThat(late.get(call).at("/args/sequence").asInt()).isEqualTo(call + 1);
-      assertThat(late.get(call).get("ts").asDouble()).isLessThan(end(early.get(call)) + 1000);
-      assertThat(early.get(call).get("ts").asDouble()).isLessThan(end(late.get(call)) + 1000);
+      assertThat(late.get(call).get("ts").asDouble()).isLessThan(end(early.get(call)) + slack);
+      assertThat(early.get(call).get("ts").asDouble()).isLessThan(end(late.get(call)) + slack);
     }
-    JsonNode summary = summary();
-    assertThat(summary.get("clock_error_ns").asLong()).isPositive();
+    assertThat(summary.get("clock_error_ns").asLong()).isBetween(1L, 1_000_000_000L);
     assertThat(summary.at("/straggler/rank").asInt()).isEqualTo(1);
   }
 

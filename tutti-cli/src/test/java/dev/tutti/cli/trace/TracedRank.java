@@ -7,6 +7,7 @@ import dev.tutti.Communicator;
 import dev.tutti.Span;
 import dev.tutti.Tutti;
 import java.lang.management.ManagementFactory;
+import java.lang.ref.Reference;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -16,14 +17,18 @@ final class TracedRank {
   private TracedRank() {}
 
   static void main(String[] arguments) throws Exception {
+    // Before the ranks meet, or the one that was slower at it would be late with no pause to blame.
+    List<Integer> live = arguments[0].equals("collect") ? workForTheCollector() : List.of();
     try (Communicator comm = Tutti.connect()) {
       switch (arguments[0]) {
         case "sleep" -> step(comm, () -> sleep(50));
-        case "collect" -> collect(comm);
+        case "collect" -> step(comm, System::gc);
         case "die" -> die(comm);
         case "allocate" -> Allocation.measure(comm);
         default -> count(comm, Integer.parseInt(arguments[0]));
       }
+    } finally {
+      Reference.reachabilityFence(live);
     }
   }
 
@@ -51,10 +56,8 @@ final class TracedRank {
   }
 
   @SuppressWarnings("JdkObsolete") // Its nodes give the collector work.
-  private static void collect(Communicator comm) {
-    List<Integer> live = new LinkedList<>(IntStream.range(0, 2_000_000).boxed().toList());
-    step(comm, System::gc);
-    System.out.println(live.size());
+  private static List<Integer> workForTheCollector() {
+    return new LinkedList<>(IntStream.range(0, 2_000_000).boxed().toList());
   }
 
   private static void die(Communicator comm) throws Exception {
