@@ -35,6 +35,7 @@
     <maven.compiler.release>25</maven.compiler.release>
     <tutti.jvm.flags>--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED</tutti.jvm.flags>
     <excludedGroups>long</excludedGroups>
+    <tutti.classPathOnly>false</tutti.classPathOnly>
   </properties>
 
   <dependencyManagement>
@@ -126,7 +127,8 @@
           <fork>true</fork>
           <compilerArgs>
             <arg>--add-modules=jdk.incubator.vector</arg>
-            <arg>-Xlint:all,-incubating,-restricted,-processing,-try</arg>
+            <!-- "exports" would have us make JSpecify a requirement of our users. -->
+            <arg>-Xlint:all,-incubating,-restricted,-processing,-try,-exports,-missing-explicit-ctor</arg>
             <arg>-Werror</arg>
           </compilerArgs>
         </configuration>
@@ -178,6 +180,7 @@
               <detectOfflineLinks>false</detectOfflineLinks>
               <doclint>none</doclint>
               <excludePackageNames>dev.tutti.spark.example</excludePackageNames>
+              <legacyMode>${tutti.classPathOnly}</legacyMode>
               <quiet>true</quiet>
             </configuration>
             <executions>

@@ -15,6 +15,7 @@
   <description>The launcher, the benchmarks and the other tools.</description>
 
   <properties>
+    <tutti.classPathOnly>true</tutti.classPathOnly>
     <jackson.version>2.22.3</jackson.version>
   </properties>
 

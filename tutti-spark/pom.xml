@@ -15,6 +15,7 @@
   <description>Hands a communicator to every partition of an RDD or Dataset.</description>
 
   <properties>
+    <tutti.classPathOnly>true</tutti.classPathOnly>
     <spark.version>4.3.0</spark.version>
     <spark.home>${project.build.directory}/spark</spark.home>
   </properties>

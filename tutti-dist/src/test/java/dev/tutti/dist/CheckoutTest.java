@@ -29,6 +29,17 @@ class CheckoutTest {
       git clone -q "file://$PWD/origin" 'my clone'
       """;
 
+  private static final String INSTALL_AND_CONSUME =
+      """
+      export PRIVATE_REPOSITORY=$PWD/repository
+      cp -r 'my clone/tutti-dist/src/consumer' app
+      mvn -B -q -s app/settings.xml -f 'my clone' -pl tutti-core -am -Dmaven.test.skip install
+      mvn -B -q -s app/settings.xml -f app
+      """;
+
+  private static final String INCUBATOR_WARNING =
+      "WARNING: Using incubator modules: jdk.incubator.vector\n";
+
   @TempDir Path directory;
 
   @BeforeEach
@@ -43,6 +54,32 @@ class CheckoutTest {
 
     assertThat(result.out()).contains("ranks: 4");
     assertThat(directory.resolve("my clone/palette.png")).isNotEmptyFile();
+  }
+
+  @Test
+  void installsJarsThatAnotherProjectRunsOnEitherPath() throws Exception {
+    succeed(INSTALL_AND_CONSUME);
+    assertThat(directory.resolve("app/target/dependency").toFile().list())
+        .containsExactly("tutti-core-" + System.getenv("VERSION") + ".jar");
+
+    String vectors = "--add-modules jdk.incubator.vector ";
+    String classPath = "--enable-native-access=ALL-UNNAMED -cp 'classes:dependency/*' app.Main";
+    String modulePath = "--enable-native-access=dev.tutti -p classes:dependency -m app/app.Main";
+    Result unnamed = java(vectors + classPath);
+    assertThat(unnamed.out()).isEqualTo("null 3.0\n");
+    assertThat(unnamed.err()).isEqualTo(INCUBATOR_WARNING);
+
+    Result named = java(vectors + "-Dcom.sun.management.jmxremote " + modulePath + " count");
+    assertThat(named.out()).isEqualTo("dev.tutti 3.0\n1 call\n");
+    assertThat(named.err()).isEqualTo(INCUBATOR_WARNING);
+
+    Result bare = java("--limit-modules app " + modulePath);
+    assertThat(bare.out()).isEqualTo("dev.tutti 3.0\n");
+    assertThat(bare.err()).contains("Reductions are scalar");
+  }
+
+  private Result java(String arguments) throws Exception {
+    return succeed("cd app/target; \"$JAVA_HOME/bin/java\" " + arguments);
   }
 
   private Result succeed(String script) throws Exception {

@@ -1,0 +1,4 @@
+module app {
+  requires dev.tutti;
+  requires static java.management;
+}
