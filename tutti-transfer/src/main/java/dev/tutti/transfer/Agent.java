@@ -1,5 +1,6 @@
 package dev.tutti.transfer;
 
+import dev.tutti.Span;
 import dev.tutti.Store;
 import dev.tutti.TuttiException;
 import dev.tutti.config.Variables;
@@ -72,7 +73,16 @@ public final class Agent implements AutoCloseable {
     return node.registry.add(Codec.checkName(name), memory);
   }
 
-  /** Opens a device's memory to peers, over a fabric. The caller keeps it allocated. */
+  /**
+   * Opens a span to peers. One in a device's memory works on every back end, and is freed only when
+   * both its arena and the region are closed. A transfer that this agent posts on it starts after
+   * what is then queued on the span's stream. Peers' transfers wait for no stream.
+   */
+  public Region register(String name, Span memory) {
+    return node.registry.add(Codec.checkName(name), memory);
+  }
+
+  /** Opens a device's address to peers, over a fabric alone. The caller keeps it allocated. */
   public Region register(String name, DeviceMemory memory) {
     return node.registry.add(Codec.checkName(name), memory);
   }

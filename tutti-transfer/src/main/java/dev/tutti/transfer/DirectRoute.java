@@ -14,7 +14,7 @@ abstract class DirectRoute implements Route {
   }
 
   @Override
-  public final long maxPieceBytes() {
+  public long maxPieceBytes() {
     return MAX_PIECE_BYTES;
   }
 

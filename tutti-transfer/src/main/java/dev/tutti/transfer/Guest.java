@@ -26,6 +26,7 @@ final class Guest implements Connection.Party {
   private String name = "";
   private long pullablePid;
   private @Nullable Fabric fabric;
+  private @Nullable Relay relay;
   private boolean ended;
   private long endNanos;
 
@@ -36,7 +37,7 @@ final class Guest implements Connection.Party {
 
   @Override
   public @Nullable ByteBuffer destination(Frame frame) throws IOException {
-    return frame.kind() == Frame.Kind.WRITE ? block(frame) : null;
+    return frame.kind() == Frame.Kind.WRITE ? inlet(frame) : null;
   }
 
   @Override
@@ -44,9 +45,9 @@ final class Guest implements Connection.Party {
     switch (frame.kind()) {
       case HELLO -> greet(Introduction.read(Codec.reader(message)));
       case LEASE -> lease(frame.region(), new String(message, UTF_8));
-      case WRITE -> answer(Frame.Kind.DONE, new byte[0]);
+      case WRITE -> land(frame);
       case PULL -> pull(frame);
-      case READ -> connection.send(Frame.of(Frame.Kind.DATA), block(frame));
+      case READ -> read(frame);
       case NOTIFY -> deliver(new Notification(name, message));
       case RELEASE -> release(frame.region());
       case WAKE -> wakeFabric(Fabric.WAKE_NANOS);
@@ -74,6 +75,10 @@ final class Guest implements Connection.Party {
       return;
     }
     Fabric wanted = node.fabrics.get(library);
+    if (wanted != null && region.listing.medium() == Listing.Medium.STAGED_SPAN) {
+      refuse("%s takes %s only with TUTTI_DEVICE_MEMORY=on".formatted(library, region));
+      return;
+    }
     try {
       byte[] key = wanted == null ? new byte[0] : region.registration(wanted).key();
       fabric = wanted == null ? fabric : wanted;
@@ -92,22 +97,64 @@ final class Guest implements Connection.Party {
   }
 
   /** The initiator has checked all this, so a breach ends the connection. */
-  private ByteBuffer block(Frame frame) throws ProtocolException {
+  private LocalRegion leased(Frame frame) throws ProtocolException {
     LocalRegion region = leases.get(frame.region());
     if (region == null
         || !region.holds(frame.offset(), frame.bytes())
         || region.listing.medium() == Listing.Medium.DEVICE
+        || (region.backing.span() != null && frame.bytes() > StreamRoute.MAX_PIECE_BYTES)
         || (frame.kind() != Frame.Kind.READ && region.listing.readOnly())) {
       throw new ProtocolException("it went beyond its leases");
     }
-    return region.buffer(frame.offset(), frame.bytes());
+    return region;
+  }
+
+  private Relay relay() {
+    if (relay == null) {
+      relay = new Relay(node.devices);
+    }
+    return relay;
+  }
+
+  /** Returns where the data of a write or a pull goes first. */
+  private ByteBuffer inlet(Frame frame) throws ProtocolException {
+    LocalRegion region = leased(frame);
+    return region.backing.span() == null
+        ? region.buffer(frame.offset(), frame.bytes())
+        : relay().inlet(frame);
+  }
+
+  /** Answers once the data is in the region, so that no notification can overtake it. */
+  private void land(Frame frame) throws ProtocolException {
+    LocalRegion region = leased(frame);
+    try {
+      if (region.backing.span() != null) {
+        relay().upload(region, frame);
+      }
+      answer(Frame.Kind.DONE, new byte[0]);
+    } catch (IllegalStateException e) {
+      refuse("its device reports: " + e.getMessage());
+    }
+  }
+
+  private void read(Frame frame) throws ProtocolException {
+    LocalRegion region = leased(frame);
+    try {
+      connection.send(
+          Frame.of(Frame.Kind.DATA),
+          region.backing.span() == null
+              ? region.buffer(frame.offset(), frame.bytes())
+              : relay().download(region, frame));
+    } catch (IllegalStateException e) {
+      refuse("its device reports: " + e.getMessage());
+    }
   }
 
   private void pull(Frame frame) throws ProtocolException {
-    MemorySegment block = MemorySegment.ofBuffer(block(frame));
+    MemorySegment block = MemorySegment.ofBuffer(inlet(frame));
     if (pullablePid != 0
         && Linux.readProcess(pullablePid, frame.address(), block, 0, frame.bytes(), scratch)) {
-      answer(Frame.Kind.DONE, new byte[0]);
+      land(frame);
     } else {
       refuse("process_vm_readv failed");
     }

@@ -15,7 +15,12 @@ record Listing(long id, String name, long bytes, Medium medium, boolean readOnly
     /** From the agent's own arena, so that neighbours can map it. */
     SHARED,
     NATIVE,
+    /** A device's address, which only a fabric can use. */
     DEVICE,
+    /** A device span, which its agent takes through host memory. */
+    STAGED_SPAN,
+    /** The same, but its agent's fabrics take it as it is. */
+    DIRECT_SPAN,
     FILE
   }
 

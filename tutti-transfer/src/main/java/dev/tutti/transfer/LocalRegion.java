@@ -1,5 +1,6 @@
 package dev.tutti.transfer;
 
+import dev.tutti.device.Allocation;
 import dev.tutti.fabric.FabricEndpoint.Registration;
 import dev.tutti.fabric.Residence;
 import dev.tutti.transfer.TransferException.Reason;
@@ -7,8 +8,10 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +23,9 @@ final class LocalRegion extends Region {
   /**
    * What lies behind a region.
    *
-   * @param memory empty unless it is the host's
+   * @param memory of a span it gives only the address; empty for a file or a bare device address
    * @param heapOffset where it lies in the shared heap, or -1
+   * @param span where it lies, if it is a device span
    * @param release gives it back to its owner
    */
   record Backing(
@@ -30,6 +34,7 @@ final class LocalRegion extends Region {
       Residence residence,
       long heapOffset,
       @Nullable FileChannel file,
+      @Nullable Allocation span,
       Runnable release) {}
 
   final Backing backing;
@@ -44,6 +49,17 @@ final class LocalRegion extends Region {
   LocalRegion(Node node, Listing listing, Backing backing) {
     super(node, listing);
     this.backing = backing;
+  }
+
+  /** Returns where the device spans among some of this agent's regions lie. */
+  static List<Allocation> spansOf(List<LocalRegion> regions) {
+    List<Allocation> spans = new ArrayList<>();
+    for (LocalRegion region : regions) {
+      if (region.backing.span() != null) {
+        spans.add(region.backing.span());
+      }
+    }
+    return spans;
   }
 
   @Override

@@ -21,6 +21,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /** The parts of one agent, and their start and end. */
 final class Node {
@@ -30,6 +32,8 @@ final class Node {
   final Inbox inbox = new Inbox();
   final Map<String, Fabric> fabrics = new LinkedHashMap<>();
   final Place place = Place.ofThisProcess();
+  final Devices devices = new Devices(this);
+  final Lane lane = new Lane(monitor);
   final String name;
   final AgentSettings settings;
   final Secret secret;
@@ -175,11 +179,15 @@ final class Node {
 
   private void shutDown() {
     service.stop();
+    CompletableFuture<Void> freed;
     synchronized (monitor) {
       fabrics.values().forEach(Fabric::close);
+      freed = devices.close();
       registry.close();
       monitor.changed();
     }
+    // A device that hangs or has failed keeps the memory, and its owner hears of that elsewhere.
+    freed.orTimeout(closeNanos(), TimeUnit.NANOSECONDS).exceptionally(_ -> null).join();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.tutti.transfer;
 
 import java.nio.ByteBuffer;
+import java.util.stream.IntStream;
 
 /** Two lists of blocks as a route moves them: neighbours merged, and long runs cut. */
 record Pieces(BlockList near, BlockList far, long totalBytes) {
@@ -39,6 +40,17 @@ record Pieces(BlockList near, BlockList far, long totalBytes) {
 
   private static boolean merges(BlockList local, BlockList remote, int index) {
     return local.follows(index) && remote.follows(index);
+  }
+
+  /** Returns the pieces from one on that fit in a size, or that one alone if it does not. */
+  Pieces slice(int first, long maxBytes) {
+    int end = first + 1;
+    long sum = bytes(first);
+    for (; end < count() && sum + bytes(end) <= maxBytes; end++) {
+      sum += bytes(end);
+    }
+    int[] indices = IntStream.range(first, end).toArray();
+    return new Pieces(near.select(indices), far.select(indices), sum);
   }
 
   int count() {

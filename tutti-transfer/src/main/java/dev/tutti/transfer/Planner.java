@@ -1,5 +1,6 @@
 package dev.tutti.transfer;
 
+import dev.tutti.device.Allocation;
 import dev.tutti.transfer.TransferException.Reason;
 import java.util.ArrayList;
 import java.util.List;
@@ -79,10 +80,19 @@ final class Planner {
     for (Region region : regions) {
       if (region.listing.medium() == Listing.Medium.DEVICE) {
         throw node.failure(
-            Reason.UNSUPPORTED, region + " is device memory, which only ofi and ucx can move");
+            Reason.UNSUPPORTED,
+            region + " is a bare device address, which only ofi and ucx can move; register a Span");
       }
     }
-    return withFiles ? new FileRoute(node) : new CopyRoute(node, "local");
+    List<Allocation> spans = LocalRegion.spansOf(as(LocalRegion.class, regions));
+    if (spans.isEmpty()) {
+      return withFiles ? new FileRoute(node) : new CopyRoute(node, "local");
+    }
+    Route route =
+        withFiles
+            ? new StagedRoute(node, new FileRoute(node), spans.getFirst().device())
+            : new DeviceCopyRoute(node);
+    return new OrderedRoute(node, node.lane, route, spans);
   }
 
   private static boolean isFile(Region region) {

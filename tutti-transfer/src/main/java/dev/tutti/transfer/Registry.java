@@ -1,5 +1,8 @@
 package dev.tutti.transfer;
 
+import dev.tutti.Span;
+import dev.tutti.device.Allocation;
+import dev.tutti.fabric.FabricLibrary;
 import dev.tutti.fabric.Residence;
 import dev.tutti.memory.SharedChunk;
 import dev.tutti.memory.SharedHeap;
@@ -64,7 +67,37 @@ final class Registry {
               chunk == null ? Listing.Medium.NATIVE : Listing.Medium.SHARED,
               memory.isReadOnly()),
           new LocalRegion.Backing(
-              memory, memory.address(), Residence.HOST, heapOffset, null, release));
+              memory, memory.address(), Residence.HOST, heapOffset, null, null, release));
+    }
+  }
+
+  Region add(String name, Span span) {
+    MemorySegment memory = span.segment();
+    if (!(span.device() instanceof Allocation onDevice)) {
+      return add(name, memory);
+    }
+    if (span.count() == 0 || !onDevice.lease().isOpen()) {
+      throw new IllegalArgumentException(
+          "region '%s' needs a span that is not empty, and whose arena is open".formatted(name));
+    }
+    Listing.Medium medium =
+        node.settings.fabricUse() == FabricLibrary.Use.DEVICE_TRANSFERS
+            ? Listing.Medium.DIRECT_SPAN
+            : Listing.Medium.STAGED_SPAN;
+    Residence residence = new Residence(Residence.Kind.CUDA, onDevice.deviceIndex(), -1, 0);
+    synchronized (node.monitor) {
+      requireFree(name);
+      onDevice.lease().hold();
+      return add(
+          new Listing(nextId, name, memory.byteSize(), medium, false),
+          new LocalRegion.Backing(
+              memory,
+              memory.address(),
+              residence,
+              -1,
+              null,
+              onDevice,
+              () -> Devices.release(onDevice.lease())));
     }
   }
 
@@ -74,7 +107,7 @@ final class Registry {
       return add(
           new Listing(nextId, name, memory.bytes, Listing.Medium.DEVICE, false),
           new LocalRegion.Backing(
-              MemorySegment.NULL, memory.address, memory.residence, -1, null, () -> {}));
+              MemorySegment.NULL, memory.address, memory.residence, -1, null, null, () -> {}));
     }
   }
 
@@ -115,7 +148,7 @@ final class Registry {
       node.requireOpen();
       return add(
           new Listing(nextId, path.toString(), bytes, Listing.Medium.FILE, readOnly),
-          new LocalRegion.Backing(MemorySegment.NULL, 0, Residence.HOST, -1, file, () -> {}));
+          new LocalRegion.Backing(MemorySegment.NULL, 0, Residence.HOST, -1, file, null, () -> {}));
     }
   }
 

@@ -66,6 +66,13 @@ final class Run {
     }
   }
 
+  /** As {@link #stop}, for a caller that does not have the lock. */
+  void lockAndStop(RuntimeException cause) {
+    synchronized (node.monitor) {
+      stop(cause);
+    }
+  }
+
   boolean cancel() {
     boolean inTime = failure == null && !moved;
     stop(new CancellationException("The transfer was cancelled"));

@@ -5,10 +5,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Has the target's service thread move each piece: over the connection, or by pulling it. */
 final class StreamRoute extends QueuedRoute {
-  private static final int MAX_PIECE_BYTES = 1 << 20;
+  static final int MAX_PIECE_BYTES = 1 << 20;
 
   /** These bound what a cancellation, a notification or a new lease has to wait behind. */
-  private static final int WINDOW_BYTES = 16 << 20;
+  static final int WINDOW_BYTES = 16 << 20;
 
   private static final int WINDOW_PIECES = 2048;
 

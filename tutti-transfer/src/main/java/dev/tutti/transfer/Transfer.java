@@ -47,8 +47,11 @@ public final class Transfer implements Work {
 
   static Transfer ofNothing(Node node, Link link) {
     Pieces none = Pieces.of(BlockList.of(), BlockList.of(), 1);
-    return new Transfer(
-        node, new Run.Plan(true, none, List.of(), link, link.routes().control()), 0);
+    return of(node, new Run.Plan(true, none, List.of(), link, link.routes().control()));
+  }
+
+  static Transfer of(Node node, Run.Plan plan) {
+    return new Transfer(node, plan, 0);
   }
 
   /** Returns {@code shm}, {@code tcp}, {@code ofi}, {@code ucx}, {@code file} or {@code local}. */
