@@ -11,15 +11,23 @@ import dev.tutti.ReduceOp;
  */
 @FunctionalInterface
 public interface BucketHook {
-  /** One all-reduce, in place. */
+  /** One all-reduce, in place, wherever the gradients lie. */
   BucketHook AVERAGE =
-      (comm, bucket) -> comm.async().allReduce(bucket.gradients(), ReduceOp.AVERAGE)::await;
+      (Anywhere)
+          (comm, bucket) -> comm.async().allReduce(bucket.gradients(), ReduceOp.AVERAGE)::await;
 
   /** Sends {@code FLOAT32} gradients as {@code FLOAT16}, which ends at 65,504. */
   BucketHook FLOAT16 = new Compression(DataType.FLOAT16);
 
   /** Sends {@code FLOAT32} gradients as {@code BFLOAT16}, which keeps their range and 8 bits. */
   BucketHook BFLOAT16 = new Compression(DataType.BFLOAT16);
+
+  /**
+   * A hook that takes a device's gradients where they lie. Any other gets a copy in host memory,
+   * which then goes back to the device.
+   */
+  @FunctionalInterface
+  interface Anywhere extends BucketHook {}
 
   /** The rest of a hook's work on a bucket. */
   @FunctionalInterface

@@ -11,7 +11,7 @@ import dev.tutti.composite.Spans;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,8 +25,13 @@ import java.util.function.Consumer;
  * #finish}. Parameters are numbered from 0 in the order in which the builder got them. Make no
  * other collective call on the communicator during a step. One thread at a time may use this
  * object.
+ *
+ * <p>A parameter may lie on a device, and its gradient and bucket then do too.
  */
 public final class DataParallel implements AutoCloseable {
+  /** What the gradients in a bucket have in common. */
+  private record Kind(DataType type, boolean onDevice) {}
+
   private final Communicator comm;
   private final Arena arena;
   private final List<Span> values;
@@ -51,17 +56,17 @@ public final class DataParallel implements AutoCloseable {
   private List<Gradient> pack(Builder builder, List<Bucket> buckets) {
     List<Tensor> trained = builder.tensors.stream().filter(Tensor::trained).toList();
     List<Gradient> packed = new ArrayList<>();
-    Map<DataType, Bucket> open = new EnumMap<>(DataType.class);
+    Map<Kind, Bucket> open = new HashMap<>();
     for (int parameter = trained.size() - 1; parameter >= 0; parameter--) {
       Tensor tensor = trained.get(parameter);
-      DataType type = tensor.values().type();
+      Kind kind = new Kind(tensor.values().type(), tensor.values().device() != null);
       boolean large = tensor.bytes() >= builder.bucketBytes / 4;
-      Bucket bucket = open.get(type);
+      Bucket bucket = open.get(kind);
       if (large || bucket == null || bucket.bytes() + tensor.bytes() > builder.bucketBytes) {
-        bucket = new Bucket(buckets.size(), type, arena);
+        bucket = new Bucket(buckets.size(), tensor.values(), arena);
         buckets.add(bucket);
         if (!large) {
-          open.put(type, bucket);
+          open.put(kind, bucket);
         }
       }
       packed.add(bucket.add(parameter, tensor));
@@ -204,10 +209,12 @@ public final class DataParallel implements AutoCloseable {
   public void close() {
     if (!closed) {
       closed = true;
-      if (reducer.isInStep()) {
-        reducer.abandon();
+      try (arena) {
+        if (reducer.isInStep()) {
+          reducer.abandon();
+        }
+        reducer.order().forEach(Bucket::settle);
       }
-      arena.close();
     }
   }
 
@@ -320,6 +327,7 @@ public final class DataParallel implements AutoCloseable {
             "bucketBytes is " + bucketBytes + ", but must be 1 or more");
       }
       tensors.forEach(Tensor::check);
+      Tensor.checkOneStream(tensors);
       return "bucketBytes " + bucketBytes + (averagesOverAllRanks ? ", all ranks" : "");
     }
   }

@@ -14,7 +14,8 @@ import java.lang.foreign.MemorySegment;
 
 /**
  * Local arithmetic on floating-point spans. Kernels want native memory and no 16-bit types, so the
- * work goes through pieces that stay in the first-level cache.
+ * work goes through pieces that stay in the first-level cache. Tutti has no kernels for devices, so
+ * sums and products of their memory are made on a copy.
  */
 final class Elementwise {
   private static final int PIECE = 2048;
@@ -38,6 +39,10 @@ final class Elementwise {
   }
 
   static void add(Span term, Span sum) {
+    Memory.read(term, right -> Memory.update(sum, left -> addOnHost(right, left)));
+  }
+
+  private static void addOnHost(Span term, Span sum) {
     Kernel kernel = Kernels.BEST.accumulating(sum.type(), ReduceOp.SUM);
     int width = Kernels.accumulator(sum.type()).bytes();
     inPieces(
@@ -51,6 +56,10 @@ final class Elementwise {
   }
 
   static void scale(Span values, double factor) {
+    Memory.update(values, onHost -> scaleOnHost(onHost, factor));
+  }
+
+  private static void scaleOnHost(Span values, double factor) {
     inPieces(
         values,
         (offset, count, piece, _) -> {

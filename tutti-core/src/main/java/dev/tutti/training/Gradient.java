@@ -52,23 +52,26 @@ final class Gradient {
   }
 
   void accumulate(Span term) {
-    checkFits(Spans.checkReadable(term, label));
+    boolean onDevice = term != null && term.device() != null;
+    checkFits(
+        onDevice ? Spans.checkWritableAnywhere(term, label) : Spans.checkReadable(term, label));
     if (isView(term)) {
       throw new IllegalArgumentException(
           label + " is the view that holds the sum; add to it there");
     }
     pack(term);
+    Memory.settle(view()); // The caller may now reuse the term.
     accumulated = true;
   }
 
   /** Takes the gradient from the caller's memory, which later gets the average. */
   void take(Span gradient) {
-    checkFits(Spans.checkWritable(gradient, label));
+    checkFits(Spans.checkWritableAnywhere(gradient, label));
     if (isView(gradient)) {
       return;
     }
     given = gradient;
-    packed = bucket.members.size() > 1 || !gradient.segment().isAccessibleBy(BACKGROUND);
+    packed = bucket.members.size() > 1 || isConfined(gradient);
     if (packed) {
       pack(gradient);
       return;
@@ -79,10 +82,14 @@ final class Gradient {
     bucket.borrow(gradient);
   }
 
+  private static boolean isConfined(Span span) {
+    return span.device() == null && !span.segment().isAccessibleBy(BACKGROUND);
+  }
+
   /** Gives nothing beyond what was accumulated. */
   void takeNothing() {
     if (!accumulated) {
-      view().segment().fill((byte) 0);
+      Memory.zero(view());
     }
   }
 
@@ -93,7 +100,7 @@ final class Gradient {
 
   void deliver() {
     if (given != null && packed) {
-      given.segment().copyFrom(view().segment());
+      Memory.copy(view(), given);
     }
     given = null;
     ready = false;
@@ -104,7 +111,7 @@ final class Gradient {
     if (accumulated) {
       Elementwise.add(term, view());
     } else {
-      view().segment().copyFrom(term.segment());
+      Memory.copy(term, view());
     }
   }
 
@@ -115,6 +122,11 @@ final class Gradient {
   private void checkFits(Span span) {
     if (span.type() != values.type() || span.count() != values.count()) {
       throw new IllegalArgumentException(label + " is " + span + ", but must be " + values);
+    }
+    if (!Memory.areTogether(span, values)) {
+      throw new IllegalArgumentException(
+          "%s is %s, but its parameter is %s"
+              .formatted(label, Memory.place(span), Memory.place(values)));
     }
   }
 }

@@ -77,7 +77,7 @@ final class Reducer {
     callRoll(true);
     places[bucket.index()] = filled++;
     while (started.size() < order.size() && order.get(started.size()).isFull()) {
-      started.add(hook.start(comm, order.get(started.size())));
+      started.add(order.get(started.size()).start(hook, comm));
     }
   }
 
@@ -90,11 +90,12 @@ final class Reducer {
       Bucket bucket = order.get(turn);
       started.get(turn).await();
       if (workers < comm.size() && !averagesOverAllRanks) {
-        Elementwise.scale(bucket.gradients(), (double) comm.size() / workers);
+        Elementwise.scale(bucket.original(), (double) comm.size() / workers);
       }
       bucket.deliver();
     }
     vote.await();
+    order.forEach(Bucket::settle);
     order.sort(Comparator.comparingLong(bucket -> places[bucket.index()]));
     started.clear();
     filled = 0;
