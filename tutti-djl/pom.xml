@@ -18,6 +18,8 @@
     <djl.version>0.36.0</djl.version>
     <pytorch.version>2.7.1</pytorch.version>
     <pytorch.platform>linux-x86_64</pytorch.platform>
+    <!-- The tests compile this stand-in for the driver and NCCL. -->
+    <doubles>${project.build.directory}/doubles/libtutti-doubles.so</doubles>
   </properties>
 
   <dependencies>
@@ -29,6 +31,18 @@
       <groupId>dev.tutti</groupId>
       <artifactId>tutti-core</artifactId>
       <type>test-jar</type>
+    </dependency>
+    <dependency>
+      <groupId>dev.tutti</groupId>
+      <artifactId>tutti-cuda</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tutti</groupId>
+      <artifactId>tutti-cuda</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>ai.djl</groupId>
@@ -45,6 +59,8 @@
         <configuration>
           <environmentVariables>
             <OPT_OUT_TRACKING>true</OPT_OUT_TRACKING>
+            <TUTTI_CUDA_LIBRARY>${doubles}</TUTTI_CUDA_LIBRARY>
+            <TUTTI_NCCL_LIBRARY>${doubles}</TUTTI_NCCL_LIBRARY>
           </environmentVariables>
           <systemPropertyVariables>
             <ai.djl.offline>true</ai.djl.offline>

@@ -1,6 +1,8 @@
 package dev.tutti.djl;
 
+import ai.djl.Device;
 import ai.djl.Model;
+import ai.djl.engine.Engine;
 import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDList;
 import ai.djl.ndarray.types.Shape;
@@ -56,11 +58,20 @@ public final class DataParallelTrainer extends Trainer {
     optimizer = config.getOptimizer();
   }
 
+  /**
+   * Returns the device for a rank's model and trainer: the engine's GPUs are dealt out by local
+   * rank, and if it has none this is the CPU.
+   */
+  public static Device deviceOf(Communicator comm) {
+    int gpus = Engine.getInstance().getGpuCount();
+    return gpus == 0 ? Device.cpu() : Device.gpu(comm.localRank() % gpus);
+  }
+
   /** Only an engine's own {@code newTrainer} sets the initializers and thaws a loaded model. */
   private static Model prepared(Communicator comm, Model model, TrainingConfig config) {
-    if (config.getDevices().length != 1 || config.getDevices()[0].isGpu()) {
+    if (config.getDevices().length != 1) {
       throw new IllegalArgumentException(
-          "DataParallelTrainer on rank %d: a rank trains on the CPU; use optDevices(new Device[] {Device.cpu()})"
+          "DataParallelTrainer on rank %d: a rank trains on one device; use optDevices(new Device[] {DataParallelTrainer.deviceOf(comm)})"
               .formatted(comm.rank()));
     }
     var silent = new DefaultTrainingConfig(config.getLossFunction());
@@ -80,7 +91,7 @@ public final class DataParallelTrainer extends Trainer {
     if (replica != null) {
       replica.close();
     }
-    replica = new Replica(comm, getModel().getBlock(), hook);
+    replica = new Replica(comm, getModel().getBlock(), getDevices()[0], hook);
     return replica;
   }
 

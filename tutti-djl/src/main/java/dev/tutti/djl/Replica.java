@@ -1,5 +1,6 @@
 package dev.tutti.djl;
 
+import ai.djl.Device;
 import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDList;
 import ai.djl.nn.Block;
@@ -30,11 +31,13 @@ final class Replica implements AutoCloseable {
   private final List<Member> trained;
   private final List<Member> statistics;
   private final Communicator comm;
+  private final Tensors tensors;
   private final DataParallel parallel;
 
   /** Checks that all ranks have the same block, and copies rank 0's values. */
-  Replica(Communicator comm, Block block, BucketHook hook) {
+  Replica(Communicator comm, Block block, Device device, BucketHook hook) {
     this.comm = comm;
+    tensors = new Tensors(device);
     DataParallel.Builder builder = DataParallel.builder(comm).hook(hook);
     Set<String> seen = new HashSet<>(); // Layers may share a parameter.
     for (Pair<String, Parameter> named : block.getParameters()) {
@@ -42,7 +45,7 @@ final class Replica implements AutoCloseable {
       if (seen.add(parameter.getId())) {
         Member member = new Member(named.getKey(), parameter, parameter.requiresGradient());
         members.add(member);
-        Span values = Tensors.view(parameter.getArray(), member.name);
+        Span values = tensors.view(parameter.getArray(), member.name);
         long[] shape = parameter.getArray().getShape().getShape();
         if (member.trained) {
           builder.parameter(member.name, values, shape);
@@ -67,6 +70,7 @@ final class Replica implements AutoCloseable {
    * @param weight how much this rank counts; the ranks' weights average 1
    */
   void step(double weight, Optimizer optimizer) {
+    // The list keeps the tensors allocated for as long as a call may use their views.
     try (NDList gradients = new NDList()) {
       List<Span> views = new ArrayList<>();
       for (Member member : trained) {
@@ -102,7 +106,9 @@ final class Replica implements AutoCloseable {
   /** Returns the engine's own gradient, unless that is sparse or this rank has none yet. */
   private static NDArray gradientOf(NDArray array) {
     NDArray gradient = array.getGradient();
-    if (gradient.isSparse() || gradient.getDataType() != array.getDataType()) {
+    if (gradient.isSparse()
+        || gradient.getDataType() != array.getDataType()
+        || !gradient.getDevice().equals(array.getDevice())) {
       try (gradient) {
         return gradient.isSparse() ? gradient.toDense() : array.zerosLike();
       }
@@ -110,13 +116,13 @@ final class Replica implements AutoCloseable {
     return gradient;
   }
 
-  private static Span weighted(NDArray array, String name, double weight) {
+  private Span weighted(NDArray array, String name, double weight) {
     if (weight != 1 && weight != 0) {
       array.muli(weight);
     }
-    Span span = Tensors.view(array, name);
+    Span span = tensors.view(array, name);
     if (weight == 0) {
-      span.segment().fill((byte) 0);
+      Tensors.zero(span);
     }
     return span;
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import ai.djl.Device;
 import ai.djl.Model;
 import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDManager;
@@ -119,7 +120,8 @@ final class Scenarios {
 
     try (NDManager manager = NDManager.newBaseManager()) {
       NDArray transposed = manager.ones(new Shape(2, 3)).transpose();
-      assertThatThrownBy(() -> Tensors.view(transposed, "w")).hasMessageContaining("contiguous");
+      assertThatThrownBy(() -> new Tensors(Device.cpu()).view(transposed, "w"))
+          .hasMessageContaining("contiguous");
     }
   }
 
