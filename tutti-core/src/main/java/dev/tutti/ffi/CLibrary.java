@@ -11,6 +11,9 @@ import java.util.Map;
 public final class CLibrary {
   static final CLibrary LIBC = new CLibrary("libc", Linker.nativeLinker().defaultLookup());
 
+  /** {@code RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL}. */
+  private static final int MAKE_GLOBAL = 0x1 | 0x4 | 0x100;
+
   private final String name;
   private final SymbolLookup symbols;
 
@@ -50,6 +53,15 @@ public final class CLibrary {
     try (Arena arena = Arena.ofConfined()) {
       LIBC.function("setenv")
           .call(arena.allocateFrom(name).address(), arena.allocateFrom(value).address(), 1);
+    }
+  }
+
+  /**
+   * Shows its symbols to the libraries that are loaded later, as linking a program with it does.
+   */
+  public void exportSymbols() {
+    try (Arena arena = Arena.ofConfined()) {
+      LIBC.function("dlopen").call(arena.allocateFrom(name).address(), MAKE_GLOBAL, 0);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.tutti.ffi;
 
 import java.io.IOException;
 import java.lang.foreign.Arena;
+import java.util.function.Supplier;
 
 /**
  * Keeps a library from taking over the JVM's signal handlers. The JVM handles SIGSEGV in its normal
@@ -19,23 +20,49 @@ public final class Signals {
     T run() throws IOException;
   }
 
+  /** The JVM's handlers, as they were when the first of the actions under way began. */
+  private static final long SAVED =
+      Arena.global().allocate((long) GUARDED.length * ACTION_BYTES, Long.BYTES).address();
+
+  private static int underWay;
+
   private Signals() {}
 
-  /** Runs an action, and puts the handlers back as they were. */
+  /** Runs an action, and puts the handlers back as they were. One such runs at a time. */
   public static synchronized <T> T keptThrough(Action<T> action) throws IOException {
-    CFunction sigaction = CLibrary.LIBC.function("sigaction");
-    try (Arena arena = Arena.ofConfined()) {
-      long saved = arena.allocate((long) GUARDED.length * ACTION_BYTES, Long.BYTES).address();
+    save();
+    try {
+      return action.run();
+    } finally {
+      restore();
+    }
+  }
+
+  /** As {@link #keptThrough}, for an action that may wait for another thread's. */
+  public static <T> T keptThroughWaiting(Supplier<T> action) {
+    save();
+    try {
+      return action.get();
+    } finally {
+      restore();
+    }
+  }
+
+  private static synchronized void save() {
+    if (underWay == 0) {
+      CFunction sigaction = CLibrary.LIBC.function("sigaction");
       for (int index = 0; index < GUARDED.length; index++) {
-        sigaction.call(GUARDED[index], 0, saved + (long) index * ACTION_BYTES);
+        sigaction.call(GUARDED[index], 0, SAVED + (long) index * ACTION_BYTES);
       }
-      try {
-        return action.run();
-      } finally {
-        for (int index = 0; index < GUARDED.length; index++) {
-          sigaction.call(GUARDED[index], saved + (long) index * ACTION_BYTES, 0);
-        }
-      }
+    }
+    underWay++;
+  }
+
+  private static synchronized void restore() {
+    underWay--;
+    CFunction sigaction = CLibrary.LIBC.function("sigaction");
+    for (int index = 0; index < GUARDED.length; index++) {
+      sigaction.call(GUARDED[index], SAVED + (long) index * ACTION_BYTES, 0);
     }
   }
 }

@@ -11,6 +11,7 @@ import dev.tutti.config.Variables;
 import dev.tutti.ffi.CFunction;
 import dev.tutti.ffi.CLibrary;
 import dev.tutti.ffi.CMemory;
+import dev.tutti.ffi.Signals;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -32,6 +33,14 @@ final class Nccl {
           + VARIABLE
           + ".";
 
+  /** Without these, the libraries behind network plugins take over SIGSEGV, which kills a JVM. */
+  private static final Map<String, String> ENVIRONMENT =
+      Map.of(
+          "IPATH_NO_BACKTRACE", "1",
+          "HFI_NO_BACKTRACE", "1",
+          "UCX_ERROR_SIGNALS", "",
+          "UCX_DEBUG_SIGNO", "0");
+
   /** The one function that takes a struct by value. */
   private static final MethodHandle JOIN =
       Linker.nativeLinker()
@@ -49,7 +58,7 @@ final class Nccl {
 
   Nccl(Variables variables) throws IOException {
     CLibrary library =
-        CLibrary.load(variables.get(VARIABLE).orElse("libnccl.so.2"), Map.of(), CURE);
+        CLibrary.load(variables.get(VARIABLE).orElse("libnccl.so.2"), ENVIRONMENT, CURE);
     try (Arena arena = Arena.ofConfined()) {
       long code = CMemory.struct(arena);
       if (library.has(NcclCall.VERSION.symbol)) {
@@ -60,6 +69,7 @@ final class Nccl {
     if (version < OLDEST) {
       throw new IOException("Its NCCL is too old. " + CURE);
     }
+    library.exportSymbols(); // Plugins such as aws-ofi-nccl look for ncclGetVersion.
     functions =
         Arrays.stream(NcclCall.values())
             .map(call -> library.function(call.symbol))
@@ -74,8 +84,12 @@ final class Nccl {
     call(call, a, b, 0, 0, 0, 0, 0, 0);
   }
 
-  /** Returns a communicator, once all ranks have come. */
+  /** Returns a communicator, once all ranks have come. This is where NCCL loads its plugins. */
   long join(byte[] invitation, int rank, int ranks) {
+    return Signals.keptThroughWaiting(() -> callJoin(invitation, rank, ranks));
+  }
+
+  private long callJoin(byte[] invitation, int rank, int ranks) {
     try (Arena arena = Arena.ofConfined()) {
       long communicator = CMemory.struct(arena);
       int status;
