@@ -2,7 +2,9 @@ package dev.tutti.cli.bench;
 
 import dev.tutti.Communicator;
 import dev.tutti.Tutti;
+import dev.tutti.cli.gpu.Gpus;
 import dev.tutti.cli.run.Launcher;
+import dev.tutti.cli.run.RankArguments;
 import dev.tutti.cli.transfer.TransferBench;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -22,7 +24,6 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.IParameterPreprocessor;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
 
 /**
@@ -66,37 +67,37 @@ public final class BenchCommand implements Callable<Integer> {
     }
     Launcher launcher = new Launcher(options.ranks);
     plan.requireFit(options.ranks); // One message, and not one from each rank.
-    return launcher.runTutti(rankArguments(options, parsed));
-  }
-
-  private static List<String> rankArguments(Options options, ParseResult parsed) {
-    List<String> words = new ArrayList<>(List.of("bench", options.collective));
-    for (OptionSpec option : parsed.matchedOptionsSet()) {
-      if (option.arity().max() == 0) {
-        words.add(option.longestName());
-      } else if (!option.longestName().equals("--ranks")) {
-        words.add(option.longestName() + "=" + option.originalStringValues().getLast());
-      }
+    if (plan.usesGpus()) {
+      Gpus.requireHere();
     }
-    return words;
+    return launcher.runTutti(RankArguments.of(parsed, "bench", options.collective));
   }
 
   /** Returns whether the run passed. */
   private boolean join(Plan plan) throws IOException {
-    Options options = plan.options();
-    Tutti.Builder job = Tutti.builder();
-    if (options.timeoutSeconds > 0) {
-      job.timeout(Duration.ofSeconds(options.timeoutSeconds));
-    }
-    try (Communicator processes = job.connect()) {
+    try (Communicator processes = job(plan.options()).connect()) {
       plan.requireFit(processes.size());
-      if (options.threads == 1) {
+      if (plan.usesGpus() && !Gpus.areOnAll(processes)) {
+        return false;
+      }
+      if (plan.ranksInProcess() == 1) {
         return sweep(plan, processes);
       }
+      AtomicBoolean passed = new AtomicBoolean();
+      ThreadRanks.run(
+          () -> job(plan.options()),
+          processes,
+          plan.ranksInProcess(),
+          world -> passed.set(sweep(plan, world)));
+      return passed.get();
     }
-    AtomicBoolean passed = new AtomicBoolean();
-    job.runThreads(options.threads, threads -> passed.set(sweep(plan, threads)));
-    return passed.get();
+  }
+
+  private static Tutti.Builder job(Options options) {
+    Tutti.Builder job = Tutti.builder();
+    return options.timeoutSeconds > 0
+        ? job.timeout(Duration.ofSeconds(options.timeoutSeconds))
+        : job;
   }
 
   private boolean sweep(Plan plan, Communicator world) throws IOException {

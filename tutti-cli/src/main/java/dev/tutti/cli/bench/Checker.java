@@ -12,25 +12,32 @@ final class Checker {
   private long seed;
 
   /** Makes one call, and returns how many elements of this rank's output are wrong. */
-  long countWrong(Trial trial, Buffers spans) {
-    TestData data = new TestData(trial.type, trial.op, trial.comm.size(), seed++);
-    spans.out().segment().fill(UNWRITTEN);
-    data.fill(spans.in(), trial.comm.rank());
-    trial.call(spans);
+  long countWrong(Trial trial, Buffers spans, boolean queued) {
+    TestData data = new TestData(trial, seed++);
+    trial.access.fill(spans.out(), UNWRITTEN);
+    trial.access.write(spans.in(), (window, first) -> data.fill(window, trial.comm.rank(), first));
+    if (queued) {
+      trial.start(spans).await();
+    } else {
+      trial.call(spans);
+    }
 
     long wrong = 0;
     long offset = 0;
     for (Piece piece : trial.expectedOutput()) {
-      wrong += countWrong(spans.out().slice(offset, piece.count()), piece, data);
+      wrong +=
+          trial.access.count(
+              spans.out().slice(offset, piece.count()),
+              (window, first) -> countWrong(window, first, piece, data));
       offset += piece.count();
     }
     return wrong;
   }
 
-  private static long countWrong(Span actual, Piece piece, TestData data) {
+  private static long countWrong(Span actual, long first, Piece piece, TestData data) {
     long wrong = 0;
-    for (long i = 0; i < piece.count(); i++) {
-      long index = piece.sourceOffset() + i;
+    for (long i = 0; i < actual.count(); i++) {
+      long index = piece.sourceOffset() + first + i;
       long expected =
           piece.source() == Piece.REDUCED ? data.reduced(index) : data.input(piece.source(), index);
       wrong += data.holds(actual, i, expected) ? 0 : 1;

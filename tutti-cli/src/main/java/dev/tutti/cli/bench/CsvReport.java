@@ -20,7 +20,7 @@ final class CsvReport implements Report, Closeable {
   }
 
   @Override
-  public void begin(List<Member> members, long maxBytes) {
+  public void begin(List<Member> members, long maxBytes, String devicePath) {
     ranks = members.size();
     hosts = (int) members.stream().map(Member::host).distinct().count();
   }

@@ -20,7 +20,7 @@ final class JsonReport implements Report, Closeable {
 
   /** Reports get passed around, so they hold only the variables that explain a result. */
   private static final String REPORTED_VARIABLES =
-      "NCCL_TESTS_.*|TUTTI_(ALGORITHMS|COST_MODEL|NATIVE|TIMEOUT|TRANSPORTS|TUNING)";
+      "NCCL_TESTS_.*|TUTTI_(ALGORITHMS|COST_MODEL|NATIVE|NCCL|TIMEOUT|TRANSPORTS|TUNING)";
 
   private final Plan plan;
   private final Options options;
@@ -35,7 +35,7 @@ final class JsonReport implements Report, Closeable {
   }
 
   @Override
-  public void begin(List<Member> members, long maxBytes) throws IOException {
+  public void begin(List<Member> members, long maxBytes, String devicePath) throws IOException {
     json.writeStartObject();
     json.writeNumberField("version", VERSION);
     json.writeNumberField("tutti_format_version", Run.FORMAT_VERSION);
@@ -49,6 +49,9 @@ final class JsonReport implements Report, Closeable {
             .map(variable -> variable.getKey() + "=" + variable.getValue())
             .sorted());
     json.writeNumberField("nccl_version", 0);
+    if (plan.usesGpus()) {
+      json.writeStringField("device_path", devicePath);
+    }
     writeConfiguration(members, maxBytes);
     json.writeArrayFieldStart("results");
   }
@@ -81,9 +84,9 @@ final class JsonReport implements Report, Closeable {
       json.writeNumberField("group", member.group());
       json.writeNumberField("pid", member.pid());
       json.writeStringField("hostname", member.host());
-      json.writeNumberField("device", 0);
-      json.writeStringField("device_hex", "0000:00:00");
-      json.writeStringField("device_info", "CPU");
+      json.writeNumberField("device", member.card().index());
+      json.writeStringField("device_hex", member.card().bus());
+      json.writeStringField("device_info", member.card().name());
       json.writeEndObject();
     }
     json.writeEndArray();

@@ -11,7 +11,8 @@ import java.lang.management.ManagementFactory;
 enum MemoryKind {
   HEAP,
   NATIVE,
-  SHARED;
+  SHARED,
+  DEVICE;
 
   private static final int PAGE_BYTES = 4096;
   private static final long MAX_ARRAY_LENGTH = Integer.MAX_VALUE - 8;
@@ -21,7 +22,7 @@ enum MemoryKind {
     return this == SHARED ? comm.newArena() : Arena.ofConfined();
   }
 
-  /** On the heap, this is the array that a program would use for the type. */
+  /** Returns host memory. On the heap, this is the array that a program would use for the type. */
   Span allocate(Arena arena, DataType type, long count) {
     if (this != HEAP) {
       return Span.of(arena.allocate(count * type.bytes(), PAGE_BYTES), type);

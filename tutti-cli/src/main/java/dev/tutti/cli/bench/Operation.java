@@ -48,6 +48,11 @@ enum Operation {
     return this != ALL_REDUCE && this != BROADCAST && this != REDUCE && this != SENDRECV;
   }
 
+  /** Returns whether it is made of sends and receives, and not of one collective. */
+  boolean isMessages() {
+    return this == SENDRECV || this == HYPERCUBE;
+  }
+
   boolean isCheckedInPlace() {
     return this != ALLTOALL && this != ALLTOALLV && this != SENDRECV;
   }

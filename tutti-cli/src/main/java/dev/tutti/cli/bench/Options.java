@@ -34,7 +34,7 @@ final class Options {
   @Option(
       names = "--memory-kind",
       paramLabel = "KIND",
-      description = "Where the buffers live: heap, native (default) or shared.")
+      description = "Where the buffers live: heap, native (default), shared or device.")
   String memoryKind = "native";
 
   @Option(
@@ -88,8 +88,14 @@ final class Options {
   @Option(
       names = {"-t", "--nthreads"},
       paramLabel = "N",
-      description = "Run N ranks as threads of one process (1).")
+      description = "Run N ranks in each process, as threads (1).")
   int threads = 1;
+
+  @Option(
+      names = {"-g", "--ngpus"},
+      paramLabel = "N",
+      description = "With device memory, multiplies -t: each GPU is a rank (1).")
+  int gpus = 1;
 
   @Option(
       names = {"-n", "--iters"},
@@ -156,7 +162,7 @@ final class Options {
       names = {"-z", "--blocking"},
       paramLabel = "0-3",
       description =
-          "0 or 2: calls back to back; 1: a timed barrier after each call; 3: an untimed barrier after each round (0).")
+          "0: calls back to back, queued on a GPU; 1: a timed barrier after each call; 2: never queued; 3: an untimed barrier after each round (0).")
   int blocking;
 
   @Option(
@@ -174,7 +180,7 @@ final class Options {
   @Option(
       names = {"-C", "--report_cputime"},
       paramLabel = "0|1",
-      description = "Head the time column cputime.")
+      description = "Show the time to start the calls, as cputime.")
   int cpuTime;
 
   @Option(
@@ -213,12 +219,8 @@ final class Options {
       hidden = true)
   int parallelInit;
 
-  // The rest concern GPUs. Scripts pass them, so their defaults are accepted.
-
-  @Option(
-      names = {"-g", "--ngpus"},
-      hidden = true)
-  int gpus = 1;
+  // The rest concern features of NCCL that Tutti does not use. Scripts pass them, so their defaults
+  // are accepted.
 
   @Option(
       names = {"-R", "--local_register"},

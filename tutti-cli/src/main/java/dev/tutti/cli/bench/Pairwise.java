@@ -6,6 +6,7 @@ import dev.tutti.ReduceOp;
 import dev.tutti.Span;
 import dev.tutti.cli.report.Diagnosis;
 import dev.tutti.cli.report.Link;
+import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -46,19 +47,19 @@ final class Pairwise {
   }
 
   /** Returns all the links, on every rank. */
-  static List<Link> measure(Plan plan, Communicator world) {
+  static List<Link> measure(Plan plan, Communicator world) throws IOException {
+    Memory memory = new Memory(plan, world);
     Pairwise pairwise = new Pairwise(plan.options(), world);
     long bytes = plan.options().maxBytes;
-    long room =
-        world.allReduce(plan.memory().maxBufferBytes(1, plan.options().threads), ReduceOp.MIN);
+    long room = world.allReduce(memory.maxBufferBytes(1), ReduceOp.MIN);
     if (bytes > room) {
       throw new IllegalArgumentException(
           "--maxbytes is %d, but there is room for %d".formatted(bytes, room));
     }
     try (Arena arena = plan.memory().newArena(world)) {
       boolean takesPart = pairwise.ends.contains(world.rank());
-      Span buffer = plan.memory().allocate(arena, DataType.INT8, takesPart ? bytes : 0);
-      buffer.segment().fill((byte) 1); // Untouched pages would all be the same one.
+      Span buffer = memory.allocate(arena, DataType.INT8, takesPart ? bytes : 0);
+      memory.access.fill(buffer, (byte) 1); // Untouched pages would all be the same one.
       return pairwise.measure(new LinkProbe(world, buffer), plan.minBusBandwidth());
     }
   }

@@ -6,12 +6,14 @@ import dev.tutti.DataType;
 import dev.tutti.ReduceOp;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
  * What to run: the flags and the environment, checked and with their names looked up.
  *
+ * @param firstGpu that of each process's first rank, if they are not dealt out by local rank
  * @param minBusBandwidth the least that passes, in GB/s, or 0
  */
 record Plan(
@@ -20,6 +22,7 @@ record Plan(
     List<DataType> types,
     List<ReduceOp> operators,
     MemoryKind memory,
+    OptionalInt firstGpu,
     Grouping grouping,
     double minBusBandwidth) {
   static final int NO_ROOT = -1;
@@ -28,12 +31,13 @@ record Plan(
   private static final int MAX_SAMPLES = 1_000_000;
 
   private static final int MAX_UNALIGN = 4096;
+  private static final int MAX_RANKS_IN_PROCESS = 4096;
 
   /** The share of {@code NCCL_TESTS_MIN_BW} that passes. */
   private static final double BANDWIDTH_TOLERANCE = 0.9;
 
   static Plan of(Options options, Map<String, String> environment) {
-    requireHostOnly(options);
+    requireNoNcclFeatures(options);
     requireRanges(options);
     Operation operation =
         options.isPairwise()
@@ -54,23 +58,42 @@ record Plan(
     require(
         bandwidth.matches("\\d+\\.?\\d*|\\.\\d+"),
         "NCCL_TESTS_MIN_BW must be a number of GB/s, not '" + bandwidth + "'");
+    MemoryKind memory = Vocabulary.MEMORY_KINDS.valueOf(options.memoryKind);
+    require(
+        options.gpus == 1 || memory == MemoryKind.DEVICE,
+        "--ngpus %d needs --memory-kind device; in host memory, use --ranks or --nthreads"
+            .formatted(options.gpus));
     return new Plan(
         options,
         operation,
         types,
         operators,
-        Vocabulary.MEMORY_KINDS.valueOf(options.memoryKind),
+        memory,
+        memory == MemoryKind.DEVICE ? firstGpu(environment) : OptionalInt.empty(),
         Grouping.of(environment),
         requireNonNullElse(
             options.minBandwidth, BANDWIDTH_TOLERANCE * Double.parseDouble(bandwidth)));
   }
 
+  private static OptionalInt firstGpu(Map<String, String> environment) {
+    String index = environment.getOrDefault("NCCL_TESTS_DEVICE", "");
+    require(
+        index.matches("\\d{0,4}"),
+        "NCCL_TESTS_DEVICE must be the number of a GPU, not '" + index + "'");
+    return index.isEmpty() ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(index));
+  }
+
+  boolean usesGpus() {
+    return memory == MemoryKind.DEVICE;
+  }
+
+  int ranksInProcess() {
+    return options.threads * options.gpus;
+  }
+
   /** Refuses a job of this many processes if the plan cannot run on it. */
   void requireFit(int processes) {
-    require(
-        processes == 1 || options.threads == 1,
-        "--nthreads needs a job of one process, but this has " + processes);
-    int ranks = processes * options.threads;
+    int ranks = processes * ranksInProcess();
     require(
         ranks > 1 || !options.isPairwise(),
         "pairwise needs at least 2 ranks; start it under a launcher, or add --ranks");
@@ -129,8 +152,7 @@ record Plan(
     return grouping.sizes(ranks).min().orElseThrow();
   }
 
-  private static void requireHostOnly(Options options) {
-    requireDefault("--ngpus", options.gpus, 1, "use --ranks or --nthreads for more ranks");
+  private static void requireNoNcclFeatures(Options options) {
     requireDefault("--local_register", options.register, 0, "the nearest is --memory-kind shared");
     requireDefault("--cudagraph", options.cudaGraph, 0, "leave it out");
     requireDefault("--stream_null", options.nullStream, 0, "leave it out");
@@ -155,7 +177,8 @@ record Plan(
     require(options.jitWarmUpSeconds >= 0, "--jit-warmup must be 0 or more seconds");
     int any = Integer.MAX_VALUE;
     requireRange("--stepfactor", options.stepFactor, 1, any);
-    requireRange("--nthreads", options.threads, 1, any);
+    requireRange("--nthreads", options.threads, 1, MAX_RANKS_IN_PROCESS);
+    requireRange("--ngpus", options.gpus, 1, MAX_RANKS_IN_PROCESS / options.threads);
     boolean keepsTimes = options.perRoundTiming == 1 || options.isPairwise();
     requireRange("--iters", options.rounds, 1, keepsTimes ? MAX_SAMPLES : any);
     requireRange("--warmup_iters", options.warmUpRounds, 0, any);
@@ -175,9 +198,7 @@ record Plan(
   }
 
   private static void requireDefault(String flag, int value, int usual, String advice) {
-    require(
-        value == usual,
-        "Tutti does not support %s %d, which needs a GPU; %s".formatted(flag, value, advice));
+    require(value == usual, "Tutti does not support %s %d; %s".formatted(flag, value, advice));
   }
 
   private static void requireRange(String flag, int value, int least, int most) {

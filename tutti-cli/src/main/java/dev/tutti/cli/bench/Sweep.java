@@ -10,6 +10,8 @@ import dev.tutti.cli.bench.Report.Member;
 import dev.tutti.cli.bench.Report.Summary;
 import dev.tutti.cli.bench.Row.Half;
 import dev.tutti.cli.report.Metric;
+import dev.tutti.config.Variables;
+import dev.tutti.tuning.Preferences;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.util.DoubleSummaryStatistics;
@@ -29,6 +31,7 @@ final class Sweep {
   private final Communicator world;
   private final Communicator group;
   private final List<Report> reports;
+  private final Memory memory;
   private final long maxBytes;
   private final JitWarmUp warmUp;
   private final Checker checker = new Checker();
@@ -37,16 +40,16 @@ final class Sweep {
   private long wrong;
   private double firstCallMicros = Double.NaN;
 
-  private Sweep(Plan plan, Communicator world, Communicator group, List<Report> reports) {
+  private Sweep(Plan plan, Communicator world, Communicator group, List<Report> reports)
+      throws IOException {
     this.plan = plan;
     this.options = plan.options();
     this.world = world;
     this.group = group;
     this.reports = reports;
     warmUp = new JitWarmUp(world, options.jitWarmUpSeconds);
-    long room =
-        plan.memory().maxBufferBytes(world.localSize(), options.threads)
-            - (long) Long.BYTES * options.unalign;
+    memory = new Memory(plan, world);
+    long room = memory.maxBufferBytes(world.localSize()) - (long) Long.BYTES * options.unalign;
     maxBytes = world.allReduce(Math.min(options.maxBytes, room), ReduceOp.MIN);
     if (maxBytes < options.minBytes) {
       throw new IllegalArgumentException(
@@ -68,16 +71,19 @@ final class Sweep {
   }
 
   private boolean run() throws IOException {
-    List<Member> members = Member.of(world, plan.grouping().colorOfRank());
+    List<Member> members = Member.of(world, plan.grouping().colorOfRank(), memory.cards);
+    String devicePath = plan.usesGpus() ? settleDevicePath() : "";
     for (Report report : reports) {
-      report.begin(members, maxBytes);
+      report.begin(members, maxBytes, devicePath);
     }
     for (DataType type : plan.types()) {
       try (Arena arena = plan.memory().newArena(group)) {
         Buffers buffers = new Buffers(allocate(arena, type), allocate(arena, type));
         for (ReduceOp op : plan.operatorsOn(type)) {
           for (int root : plan.roots(world.size())) {
-            runSeries(bytes -> new Trial(group, plan.operation(), type, op, root, bytes), buffers);
+            runSeries(
+                bytes -> new Trial(group, memory.access, plan.operation(), type, op, root, bytes),
+                buffers);
           }
         }
       }
@@ -92,11 +98,27 @@ final class Sweep {
     return summary.passed();
   }
 
+  /** A group finds its path, and NCCL connects, in its first collective on device memory. */
+  private String settleDevicePath() {
+    if (plan.operation().isMessages()) {
+      return "staged through host memory, as all sends and receives are";
+    }
+    try (Arena arena = Arena.ofConfined()) {
+      group.broadcast(memory.allocate(arena, DataType.INT32, 1), 0);
+    }
+    boolean reproducible = Preferences.of(new Variables(System.getenv())).reproducible();
+    return group.devicePath().orElseThrow()
+        + (reproducible && plan.operation().reduces()
+            ? " (TUTTI_REPRODUCIBLE stages all floating-point rows)"
+            : "");
+  }
+
   private void runSeries(LongFunction<Trial> trialOfSize, Buffers buffers) throws IOException {
     Trial small = trialOfSize.apply(Math.min(COMPILING_BYTES, maxBytes));
     // Real values in memory that is already mapped, in place of untouched zeros.
-    new TestData(small.type, small.op, group.size(), 0).fill(buffers.in(), group.rank());
-    buffers.out().segment().copyFrom(buffers.in().segment());
+    TestData data = new TestData(small, 0);
+    memory.access.write(buffers.in(), (window, first) -> data.fill(window, group.rank(), first));
+    memory.access.copy(buffers.in(), buffers.out());
     Timer timer = new Timer(options, world, small, buffers, false);
     if (Double.isNaN(firstCallMicros)) {
       firstCallMicros = timer.measureOneCall();
@@ -128,27 +150,25 @@ final class Sweep {
     if (options.percentiles) {
       singleCalls.putAll(timer.measurePercentiles());
     }
-    Half half = Half.of(trial, timing, singleCalls, check(trial, buffers, inPlace));
+    Half half = Half.of(trial, timing, singleCalls, check(trial, buffers, inPlace, timer.queues));
     busBandwidths.accept(half.busBandwidth());
     wrong += half.wrong().orElse(0);
     return half;
   }
 
-  private OptionalLong check(Trial trial, Buffers buffers, boolean inPlace) {
+  private OptionalLong check(Trial trial, Buffers buffers, boolean inPlace, boolean queued) {
     if (options.checks == 0 || (inPlace && !plan.operation().isCheckedInPlace())) {
       return OptionalLong.empty();
     }
     long mine = 0;
     for (int check = 0; check < options.checks; check++) {
-      mine += checker.countWrong(trial, trial.spans(buffers, 0, inPlace));
+      mine += checker.countWrong(trial, trial.spans(buffers, 0, inPlace), queued);
     }
     return OptionalLong.of(world.allReduce(mine, ReduceOp.SUM));
   }
 
   private Span allocate(Arena arena, DataType type) {
     long count = maxBytes / type.bytes();
-    return plan.memory()
-        .allocate(arena, type, options.unalign + count)
-        .slice(options.unalign, count);
+    return memory.allocate(arena, type, options.unalign + count).slice(options.unalign, count);
   }
 }

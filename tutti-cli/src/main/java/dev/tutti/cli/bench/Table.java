@@ -35,7 +35,7 @@ final class Table implements Report {
   }
 
   @Override
-  public void begin(List<Member> members, long maxBytes) {
+  public void begin(List<Member> members, long maxBytes, String devicePath) {
     bufferBytes = 2 * maxBytes;
     out.println(
         "# tutti bench, Tutti format " + Run.FORMAT_VERSION + ", after nccl-tests version 2.19.6");
@@ -44,8 +44,9 @@ final class Table implements Report {
         options.stepFactor > 1 ? options.stepFactor + "(factor)" : options.stepBytes + "(bytes)";
     out.printf(
         Locale.ROOT,
-        "# nThread %d nGpus 1 minBytes %d maxBytes %d step: %s warmup iters: %d iters: %d agg iters: %d validation: %d graph: 0 unalign: %d%n",
+        "# nThread %d nGpus %d minBytes %d maxBytes %d step: %s warmup iters: %d iters: %d agg iters: %d validation: %d graph: 0 unalign: %d%n",
         options.threads,
+        options.gpus,
         options.minBytes,
         maxBytes,
         step,
@@ -59,12 +60,19 @@ final class Table implements Report {
     for (Member member : members) {
       out.printf(
           Locale.ROOT,
-          "#  Rank %2d Group %2d Pid %6d on %10s device  0 [0000:00:00] CPU, %s memory%n",
+          "#  Rank %2d Group %2d Pid %6d on %10s device %2d [%s] %s%s%n",
           member.rank(),
           member.group(),
           member.pid(),
           member.host(),
-          options.memoryKind);
+          member.card().index(),
+          member.card().bus(),
+          member.card().name(),
+          plan.usesGpus() ? "" : ", " + options.memoryKind + " memory");
+    }
+    if (plan.usesGpus()) {
+      out.println("#");
+      out.println("# Device path: " + devicePath);
     }
     if (maxBytes < options.maxBytes) {
       out.println("#");

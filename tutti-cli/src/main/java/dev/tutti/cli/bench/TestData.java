@@ -14,15 +14,25 @@ import java.lang.foreign.MemorySegment;
  * Every rank's input as a function of its index, so that a rank can work out any result alone.
  * Floating-point inputs combine exactly in any order, so results compare bit for bit. Elements are
  * handled as their bits, in the low end of a long.
+ *
+ * @param divides false where an average may be made by scaling each input, as NCCL does
  */
-record TestData(DataType type, ReduceOp op, int ranks, long seed) {
+record TestData(DataType type, ReduceOp op, int ranks, long seed, boolean divides) {
   /** These many factors of 2 or 1/2, times one below 128, stay within half precision. */
   private static final int SCALING_FACTORS = 8;
 
-  void fill(Span span, int rank) {
+  /** Scaling rounds the reciprocal, the products and their sum, and dividing rounds once. */
+  private static final int SCALED_AVERAGE_ULPS = 4;
+
+  TestData(Trial trial, long seed) {
+    this(trial.type, trial.op, trial.comm.size(), seed, trial.access.gpu() == null);
+  }
+
+  /** Sets a span to a rank's input from an index on. */
+  void fill(Span span, int rank, long first) {
     MemorySegment memory = span.segment();
     for (long i = 0; i < span.count(); i++) {
-      long bits = input(rank, i);
+      long bits = input(rank, first + i);
       switch (type.bytes()) {
         case 1 -> memory.setAtIndex(JAVA_BYTE, i, (byte) bits);
         case 2 -> memory.setAtIndex(JAVA_SHORT, i, (short) bits);
@@ -34,12 +44,20 @@ record TestData(DataType type, ReduceOp op, int ranks, long seed) {
 
   boolean holds(Span span, long index, long bits) {
     MemorySegment memory = span.segment();
-    return switch (type.bytes()) {
-      case 1 -> memory.getAtIndex(JAVA_BYTE, index) == (byte) bits;
-      case 2 -> memory.getAtIndex(JAVA_SHORT, index) == (short) bits;
-      case 4 -> memory.getAtIndex(JAVA_INT, index) == (int) bits;
-      default -> memory.getAtIndex(JAVA_LONG, index) == bits;
-    };
+    long difference =
+        switch (type.bytes()) {
+          case 1 -> memory.getAtIndex(JAVA_BYTE, index) - (byte) bits;
+          case 2 -> memory.getAtIndex(JAVA_SHORT, index) - (short) bits;
+          case 4 -> (long) memory.getAtIndex(JAVA_INT, index) - (int) bits;
+          default -> memory.getAtIndex(JAVA_LONG, index) - bits;
+        };
+    return difference == 0
+        || (isRounded() && -SCALED_AVERAGE_ULPS <= difference && difference <= SCALED_AVERAGE_ULPS);
+  }
+
+  /** Scaling by a power of 2 is exact. */
+  private boolean isRounded() {
+    return !divides && op.equals(ReduceOp.AVERAGE) && Integer.bitCount(ranks) > 1;
   }
 
   long input(int rank, long index) {
@@ -99,6 +117,9 @@ record TestData(DataType type, ReduceOp op, int ranks, long seed) {
       // Whole numbers, few enough bits wide that any sum of them fits the significand.
       int rankBits = Integer.SIZE - Integer.numberOfLeadingZeros(ranks - 1);
       long magnitude = random & ((1L << Math.max(1, significandBits() - rankBits)) - 1);
+      if (isRounded()) { // Two terms of one sign, or the error would have no such bound.
+        return (rank + index) % ranks < 2 ? (double) (magnitude | 1) : 0;
+      }
       return (double) (sign * magnitude);
     }
     long role = (rank + index) % ranks;

@@ -12,12 +12,17 @@ final class Timer {
   private static final int MAX_SLICES = 1 << 14;
 
   private static final int BARRIER_AFTER_CALL = 1;
+  private static final int WAIT_AFTER_CALL = 2;
   private static final int BARRIER_AFTER_ROUND = 3;
+
+  /** Whether the timed calls are started one after another, and waited for at the end. */
+  final boolean queues;
 
   private final Options options;
   private final Communicator world;
   private final Trial trial;
   private final Buffers[] slices;
+  private final CallQueue queue = new CallQueue();
   private int nextSlice;
 
   /** Each call takes the next slice of the buffers, as in nccl-tests. */
@@ -25,6 +30,10 @@ final class Timer {
     this.options = options;
     this.world = world;
     this.trial = trial;
+    queues =
+        trial.canQueue()
+            && options.blocking != BARRIER_AFTER_CALL
+            && options.blocking != WAIT_AFTER_CALL;
     long fitting = buffers.out().count() / Math.max(1, trial.wholeCount);
     long calls = (long) options.rounds * options.callsPerRound;
     slices = new Buffers[Math.clamp(Math.min(fitting, calls), 1, MAX_SLICES)];
@@ -79,13 +88,22 @@ final class Timer {
 
   private long timeCall() {
     long start = System.nanoTime();
-    call();
+    trial.call(takeSlice());
     return System.nanoTime() - start;
   }
 
   private void call() {
-    trial.call(slices[nextSlice]);
+    if (queues) {
+      queue.add(trial.start(takeSlice()));
+    } else {
+      trial.call(takeSlice());
+    }
+  }
+
+  private Buffers takeSlice() {
+    Buffers slice = slices[nextSlice];
     nextSlice = nextSlice + 1 == slices.length ? 0 : nextSlice + 1;
+    return slice;
   }
 
   /** Returns the nanoseconds that this rank took for some rounds. */
@@ -94,7 +112,12 @@ final class Timer {
     for (int round = 0; round < rounds; round++) {
       start += round();
     }
-    return System.nanoTime() - start;
+    long allStarted = System.nanoTime();
+    if (!queues) {
+      return allStarted - start;
+    }
+    queue.awaitAll();
+    return (options.cpuTime == 1 ? allStarted : System.nanoTime()) - start;
   }
 
   /**
@@ -111,6 +134,7 @@ final class Timer {
     if (options.blocking != BARRIER_AFTER_ROUND) {
       return 0;
     }
+    queue.awaitAll();
     long start = System.nanoTime();
     world.barrier();
     return System.nanoTime() - start;

@@ -1,9 +1,12 @@
 package dev.tutti.cli.bench;
 
+import dev.tutti.AsyncCalls;
 import dev.tutti.Communicator;
 import dev.tutti.DataType;
 import dev.tutti.ReduceOp;
 import dev.tutti.Span;
+import dev.tutti.Work;
+import dev.tutti.cli.gpu.HostAccess;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -19,6 +22,7 @@ final class Trial {
   private static final int BLOCK_ALIGNMENT_BYTES = 16;
 
   final Communicator comm;
+  final HostAccess access;
   final Operation operation;
   final DataType type;
   final ReduceOp op;
@@ -36,12 +40,14 @@ final class Trial {
 
   Trial(
       Communicator comm,
+      HostAccess access,
       Operation operation,
       DataType type,
       ReduceOp op,
       int root,
       long requestedBytes) {
     this.comm = comm;
+    this.access = access;
     this.operation = operation;
     this.type = type;
     this.op = op;
@@ -98,6 +104,33 @@ final class Trial {
     }
   }
 
+  /** Returns whether calls can be queued. A GPU's stream keeps collectives in order. */
+  boolean canQueue() {
+    return access.gpu() != null && !operation.isMessages();
+  }
+
+  /** As {@link #call}, without waiting. */
+  Work start(Buffers spans) {
+    AsyncCalls calls = comm.async();
+    Span in = spans.in();
+    Span out = spans.out();
+    return switch (operation) {
+      case ALL_REDUCE -> calls.allReduce(in, out, op);
+      case ALL_GATHER -> calls.allGather(in, out);
+      case REDUCE_SCATTER -> calls.reduceScatter(in, out, op);
+      case BROADCAST -> {
+        copyAtRoot(in, out);
+        yield calls.broadcast(rank == root ? in : out, root);
+      }
+      case REDUCE -> calls.reduce(in, out, op, root);
+      case ALLTOALL -> calls.allToAll(in, out);
+      case ALLTOALLV -> calls.allToAllV(in, unevenCounts, out, unevenCounts);
+      case GATHER -> calls.gather(in, out, root);
+      case SCATTER -> calls.scatter(in, out, root);
+      case SENDRECV, HYPERCUBE -> throw new IllegalStateException(operation + " is not queued");
+    };
+  }
+
   /**
    * Returns what this rank's output consists of, in order. It is empty if the rank gets nothing.
    */
@@ -142,9 +175,13 @@ final class Trial {
     return (rank + ranks - 1) % ranks;
   }
 
-  /** As in NCCL, the root's output gets the data too. */
   private void broadcast(Span in, Span out) {
     comm.broadcast(rank == root ? in : out, root);
+    copyAtRoot(in, out);
+  }
+
+  /** As in NCCL, the output of a broadcast's root gets the data too. */
+  private void copyAtRoot(Span in, Span out) {
     if (rank == root) {
       copyUnlessInPlace(in, out);
     }
@@ -161,9 +198,9 @@ final class Trial {
     }
   }
 
-  private static void copyUnlessInPlace(Span from, Span to) {
+  private void copyUnlessInPlace(Span from, Span to) {
     if (!from.overlaps(to)) {
-      to.segment().copyFrom(from.segment());
+      access.copy(from, to);
     }
   }
 }

@@ -48,9 +48,9 @@ record Vocabulary<T>(String noun, List<String> names, List<T> values, List<Strin
   static final Vocabulary<MemoryKind> MEMORY_KINDS =
       new Vocabulary<>(
           "memory kind",
-          List.of("heap", "native", "shared"),
+          List.of("heap", "native", "shared", "device"),
           List.of(MemoryKind.values()),
-          List.of("device"));
+          List.of());
 
   static final Vocabulary<Operation> COLLECTIVES =
       new Vocabulary<>("collective", Operation.NAMES, List.of(Operation.values()), List.of());

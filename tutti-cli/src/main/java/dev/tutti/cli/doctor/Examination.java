@@ -36,6 +36,10 @@ final class Examination {
           "TUTTI_SIMULATED_HOSTS",
           "TUTTI_TUNING",
           "TUTTI_TRACE",
+          "TUTTI_NCCL",
+          "CUDA_VISIBLE_DEVICES",
+          "NCCL_NET",
+          "NCCL_NET_PLUGIN",
           "FI_PROVIDER",
           "UCX_TLS",
           "UCX_NET_DEVICES");
@@ -151,7 +155,8 @@ final class Examination {
               .mapToObj(rank -> BitSet.valueOf(cores[rank]))
               .toList());
     }
-    byte[][] facts = comm.allGatherBytes(own.facts().getBytes(UTF_8));
+    // A host with a plugin that hangs is late, whatever TUTTI_TIMEOUT allows.
+    byte[][] facts = comm.withTimeout(PATIENCE).allGatherBytes(own.facts().getBytes(UTF_8));
     byte[][] problems = comm.allGatherBytes(own.problems().getBytes(UTF_8));
     if (comm.rank() != 0) {
       return;

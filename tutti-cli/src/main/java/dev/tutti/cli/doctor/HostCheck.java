@@ -60,7 +60,7 @@ final class HostCheck {
         quota == Integer.MAX_VALUE
             ? "none"
             : quota + " of " + Host.cores().cardinality() + " CPUs");
-    Libraries.describe(sheet);
+    Libraries.describe(sheet, host);
   }
 
   private static long sharedRoom() throws IOException {

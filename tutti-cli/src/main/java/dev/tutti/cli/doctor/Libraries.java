@@ -1,5 +1,8 @@
 package dev.tutti.cli.doctor;
 
+import dev.tutti.TuttiException;
+import dev.tutti.cli.gpu.Card;
+import dev.tutti.config.Variables;
 import dev.tutti.fabric.FabricLibrary;
 import dev.tutti.ffi.CLibrary;
 import dev.tutti.ffi.CMemory;
@@ -9,13 +12,13 @@ import java.lang.foreign.Arena;
 import java.util.Map;
 import java.util.function.IntFunction;
 
-/** The versions of the native libraries that this host has. None of them is needed. */
+/** The native libraries and the GPUs that this host has. None of them is needed. */
 final class Libraries {
   private static final String ABSENT = "not found";
 
   private Libraries() {}
 
-  static void describe(Sheet sheet) {
+  static void describe(Sheet sheet, String host) throws IOException {
     if (!Linux.available()) {
       return;
     }
@@ -23,14 +26,30 @@ final class Libraries {
     sheet.fact("UCX", fabric("ucx"));
     sheet.fact(
         "CUDA driver",
+        version(Card.driver(), "cuDriverGetVersion", code -> code / 1000 + "." + code % 1000 / 10));
+    describeGpus(sheet);
+    String nccl = new Variables(System.getenv()).get("TUTTI_NCCL_LIBRARY").orElse("libnccl.so.2");
+    String version =
         version(
-            "libcuda.so.1", "cuDriverGetVersion", code -> code / 1000 + "." + code % 1000 / 10));
-    sheet.fact(
-        "NCCL",
-        version(
-            "libnccl.so.2",
+            nccl,
             "ncclGetVersion",
-            code -> code / 10_000 + "." + code % 10_000 / 100 + "." + code % 100));
+            code -> code / 10_000 + "." + code % 10_000 / 100 + "." + code % 100);
+    sheet.fact("NCCL", version);
+    if (!version.equals(ABSENT)) {
+      new NetPlugin(sheet, host, nccl).describe();
+    }
+  }
+
+  private static void describeGpus(Sheet sheet) throws IOException {
+    try {
+      for (Card card : Card.visible()) {
+        sheet.fact(
+            "GPU " + card.index(),
+            "%s, %d MiB, at %s".formatted(card.name(), card.bytes() >> 20, card.bus()));
+      }
+    } catch (TuttiException missing) {
+      sheet.fact("GPUs", "none. " + missing.getMessage());
+    }
   }
 
   private static String fabric(String name) {
@@ -45,7 +64,11 @@ final class Libraries {
   private static String version(String library, String function, IntFunction<String> format) {
     try (Arena arena = Arena.ofConfined()) {
       long code = CMemory.struct(arena);
-      int status = (int) CLibrary.load(library, Map.of(), "").function(function).call(code);
+      CLibrary loaded = CLibrary.load(library, Map.of(), "");
+      if (!loaded.has(function)) {
+        return ABSENT;
+      }
+      int status = (int) loaded.function(function).call(code);
       return status == 0 ? format.apply(CMemory.integer(code)) : function + " gave error " + status;
     } catch (IOException absent) {
       return ABSENT;

@@ -3,11 +3,11 @@ package dev.tutti.cli.transfer;
 import dev.tutti.Communicator;
 import dev.tutti.Tutti;
 import dev.tutti.cli.run.Launcher;
+import dev.tutti.cli.run.RankArguments;
 import dev.tutti.net.Secret;
 import dev.tutti.transfer.Agent;
 import java.io.IOException;
 import java.lang.foreign.Arena;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -45,11 +45,7 @@ public final class TransferBench {
     }
     Launcher launcher = new Launcher(flags.ranks);
     var _ = Lane.all(flags, flags.ranks); // One message, and not one from each rank.
-    List<String> words = new ArrayList<>(List.of("bench", "transfer"));
-    parsed.matchedOptionsSet().stream()
-        .filter(option -> !option.longestName().equals("--ranks"))
-        .forEach(option -> words.add(option.longestName() + "=" + option.getValue()));
-    return launcher.runTutti(words);
+    return launcher.runTutti(RankArguments.of(parsed, "bench", "transfer"));
   }
 
   private static boolean join(Flags flags) throws IOException {

@@ -10,6 +10,7 @@ import dev.tutti.DataType;
 import dev.tutti.ReduceOp;
 import dev.tutti.Span;
 import dev.tutti.Tutti;
+import dev.tutti.cli.gpu.HostAccess;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.lang.reflect.Proxy;
@@ -147,7 +148,9 @@ class SweepTest {
     Tutti.runThreads(
         4,
         comm -> {
-          Trial trial = new Trial(comm, operation, DataType.FLOAT32, ReduceOp.SUM, 0, 1000);
+          Trial trial =
+              new Trial(
+                  comm, new HostAccess(null), operation, DataType.FLOAT32, ReduceOp.SUM, 0, 1000);
           Row.Half inOneNanosecond =
               Row.Half.of(trial, new Timing(0.001, List.of()), Map.of(), OptionalLong.empty());
 
@@ -220,14 +223,14 @@ class SweepTest {
       all_reduce -d f8e4m3             | does not support the data type 'f8e4m3'
       all_reduce -o mulsum             | does not support the operator 'mulsum'
       all_reduce -o avg -d int32       | does not support the operator 'avg' on int32
-      all_reduce --memory-kind device  | does not support the memory kind 'device'
-      all_reduce -g 8                  | does not support --ngpus 8
+      all_reduce --memory-kind pinned  | there is no memory kind 'pinned'
+      all_reduce -g 8                  | --ngpus 8 needs --memory-kind device
       all_reduce -G 1                  | does not support --cudagraph 1
       allreduce                        | there is no collective 'allreduce'
       all_reduce -b 64M                | above --maxbytes
       all_reduce -b 9999G -e 9999G     | has room for buffers of only
       all_reduce -n 0                  | --iters must be at least 1
-      all_reduce -t 2                  | --nthreads needs a job of one process
+      all_reduce -t 2 -g 9999          | --ngpus must be 1 to 2048
       broadcast -r 3                   | the ranks are 0 to 2
       hypercube                        | a power of 2, not 3
       """)
