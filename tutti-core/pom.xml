@@ -24,6 +24,21 @@
   </dependencies>
 
   <build>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <!-- It would also document the packages that only Tutti's other modules can see. -->
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <configuration>
+            <sourceFileIncludes>
+              <include>module-info.java</include>
+              <include>dev/tutti/*.java</include>
+              <include>dev/tutti/training/*.java</include>
+            </sourceFileIncludes>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
     <plugins>
       <plugin>
         <!-- The simulator's threads are continuations. -->
