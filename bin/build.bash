@@ -53,8 +53,9 @@ compile() {
     exit 1
   fi
   echo "tutti: building the library and the command line"
+  # Without noreset, Maven leaves colour codes at the start of the job's first line of output.
   if ! JAVA_HOME=$jdk \
-    MAVEN_OPTS="-XX:TieredStopAtLevel=1 --sun-misc-unsafe-memory-access=allow ${MAVEN_OPTS:-}" \
+    MAVEN_OPTS="-XX:TieredStopAtLevel=1 -Djansi.noreset=true --sun-misc-unsafe-memory-access=allow ${MAVEN_OPTS:-}" \
     mvn -B -q -f "$stage/pom.xml" -pl tutti-cli -am -Dmaven.test.skip=true package; then
     echo "tutti: the build failed"
     exit 1
