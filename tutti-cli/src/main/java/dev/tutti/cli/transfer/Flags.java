@@ -45,7 +45,8 @@ final class Flags {
 
   enum Memory {
     SHARED,
-    NATIVE
+    NATIVE,
+    DEVICE
   }
 
   enum Location {
@@ -53,11 +54,12 @@ final class Flags {
     BLOCKALIGNED
   }
 
-  /** The only values of nixlbench's GPU flags that mean something here. */
   enum Segment {
-    DRAM
+    DRAM,
+    VRAM
   }
 
+  /** With {@link Worker}, the only value that means something here. */
   enum Mode {
     SG
   }
@@ -75,8 +77,17 @@ final class Flags {
   @Option(
       names = "--memory-kind",
       paramLabel = "KIND",
-      description = "shared, from newArena(), or native.")
+      description = "shared, from newArena(); native; or device, on a GPU.")
   Memory memory = Memory.SHARED;
+
+  @Option(
+      names = "--initiator_seg_type",
+      paramLabel = "TYPE",
+      description = "VRAM puts the initiators' memory on a GPU, whatever its kind.")
+  Segment initiatorSegment = Segment.DRAM;
+
+  @Option(names = "--target_seg_type", paramLabel = "TYPE", description = "Likewise for targets.")
+  Segment targetSegment = Segment.DRAM;
 
   @Option(
       names = "--backend",
@@ -191,11 +202,6 @@ final class Flags {
   @Option(names = "--enable_pt", arity = "0..1", hidden = true)
   boolean progressThread;
 
-  @Option(
-      names = {"--initiator_seg_type", "--target_seg_type"},
-      hidden = true)
-  Segment segment = Segment.DRAM;
-
   @Option(names = "--mode", hidden = true)
   Mode mode = Mode.SG;
 
@@ -233,6 +239,15 @@ final class Flags {
       throw new IllegalArgumentException(
           "%s is %d, but must be from %d to %d".formatted(flag, value, least, most));
     }
+  }
+
+  boolean isOnGpu(boolean initiator) {
+    return memory == Memory.DEVICE
+        || (initiator ? initiatorSegment : targetSegment) == Segment.VRAM;
+  }
+
+  boolean usesGpus() {
+    return isOnGpu(true) || isOnGpu(false);
   }
 
   boolean usesFiles() {

@@ -1,10 +1,10 @@
 package dev.tutti.cli.transfer;
 
+import dev.tutti.Span;
 import dev.tutti.transfer.Agent;
 import dev.tutti.transfer.BlockList;
 import dev.tutti.transfer.Region;
 import dev.tutti.transfer.Transfer;
-import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -14,7 +14,7 @@ final class Loop implements AutoCloseable {
   private final Flags flags;
   private final Agent agent;
   private final Lane lane;
-  private final MemorySegment buffer;
+  private final Span buffer;
   private final Region remote;
   private final long blockBytes;
   private final int batch;
@@ -31,13 +31,7 @@ final class Loop implements AutoCloseable {
   final LongStream.Builder moving = LongStream.builder();
 
   Loop(
-      Flags flags,
-      Agent agent,
-      Lane lane,
-      MemorySegment buffer,
-      Region remote,
-      long blockBytes,
-      int batch) {
+      Flags flags, Agent agent, Lane lane, Span buffer, Region remote, long blockBytes, int batch) {
     this.flags = flags;
     this.agent = agent;
     this.lane = lane;

@@ -2,6 +2,8 @@ package dev.tutti.cli.transfer;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import dev.tutti.Span;
+import dev.tutti.cli.gpu.HostAccess;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -14,7 +16,8 @@ record RowData(
     Flags flags,
     List<Lane> lanes,
     int rank,
-    MemorySegment buffer,
+    HostAccess access,
+    Span buffer,
     int row,
     long blockBytes,
     int batch) {
@@ -45,22 +48,32 @@ record RowData(
   }
 
   private void wipeDestinations() {
-    blocks(false).forEach(offset -> buffer.asSlice(offset, blockBytes).fill((byte) 0));
+    blocks(false).forEach(offset -> access.fill(buffer.slice(offset, blockBytes), (byte) 0));
   }
 
   private void fill(long offset) {
-    for (long at = offset; at < offset + blockBytes; at++) {
-      buffer.set(JAVA_BYTE, at, expected(at));
+    access.write(
+        buffer.slice(offset, blockBytes),
+        (window, first) -> fill(window.segment(), offset + first));
+  }
+
+  private void fill(MemorySegment window, long offset) {
+    for (long at = 0; at < window.byteSize(); at++) {
+      window.set(JAVA_BYTE, at, expected(offset + at));
     }
   }
 
   private boolean isWrong(long offset) {
-    for (long at = offset; at < offset + blockBytes; at++) {
-      if (buffer.get(JAVA_BYTE, at) != expected(at)) {
-        return true;
-      }
+    Span block = buffer.slice(offset, blockBytes);
+    return access.count(block, (window, first) -> countWrong(window.segment(), offset + first)) > 0;
+  }
+
+  private long countWrong(MemorySegment window, long offset) {
+    long wrong = 0;
+    for (long at = 0; at < window.byteSize(); at++) {
+      wrong += window.get(JAVA_BYTE, at) == expected(offset + at) ? 0 : 1;
     }
-    return false;
+    return wrong;
   }
 
   /** It is never zero. */

@@ -3,13 +3,17 @@ package dev.tutti.cli.transfer;
 import static java.util.Objects.requireNonNull;
 
 import dev.tutti.Communicator;
+import dev.tutti.DataType;
 import dev.tutti.ReduceOp;
+import dev.tutti.Span;
 import dev.tutti.TuttiException;
+import dev.tutti.cli.gpu.Gpus;
+import dev.tutti.cli.gpu.HostAccess;
+import dev.tutti.cuda.Gpu;
 import dev.tutti.transfer.Agent;
 import dev.tutti.transfer.Region;
 import java.io.IOException;
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -28,7 +32,8 @@ final class Sweep implements AutoCloseable {
   private final Communicator job;
   private final Agent agent;
   private final List<Lane> lanes;
-  private final MemorySegment buffer;
+  private final HostAccess access;
+  private final Span buffer;
   private final Map<Integer, Region> targets = new HashMap<>();
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final Table table;
@@ -40,9 +45,9 @@ final class Sweep implements AutoCloseable {
     this.agent = agent;
     lanes = Lane.all(flags, job.size());
     table = new Table(flags, lanes.size() / flags.threads);
-    buffer =
-        (flags.memory == Flags.Memory.SHARED ? arena : Arena.global())
-            .allocate(flags.bufferBytes, 4096);
+    boolean initiates = lanes.stream().anyMatch(lane -> lane.initiator() == job.rank());
+    access = new HostAccess(flags.isOnGpu(initiates) ? Gpu.of(job) : null);
+    buffer = allocate(arena);
     agent.register(REGION, buffer);
     byte[][] metadata = job.allGatherBytes(agent.metadata());
     for (Lane lane : lanes) {
@@ -54,6 +59,16 @@ final class Sweep implements AutoCloseable {
                 : agent.connect(metadata[lane.target()]).region(REGION));
       }
     }
+  }
+
+  private Span allocate(Arena shared) {
+    Gpu gpu = access.gpu();
+    if (gpu != null) {
+      return Gpus.allocate(
+          gpu, DataType.INT8, flags.bufferBytes, Arena.global(), "--total_buffer_size");
+    }
+    Arena arena = flags.memory == Flags.Memory.SHARED ? shared : Arena.global();
+    return Span.of(arena.allocate(flags.bufferBytes, 4096), DataType.INT8);
   }
 
   /** The file loses its name at once, so that nothing is left however the run ends. */
@@ -104,7 +119,7 @@ final class Sweep implements AutoCloseable {
                         blockBytes,
                         batch))
             .toList();
-    RowData data = new RowData(flags, lanes, job.rank(), buffer, row, blockBytes, batch);
+    RowData data = new RowData(flags, lanes, job.rank(), access, buffer, row, blockBytes, batch);
     data.prepare(loops);
     job.barrier();
     runAll(loops, Math.max(flags.share(flags.warmUps, blockBytes), flags.depth), false);

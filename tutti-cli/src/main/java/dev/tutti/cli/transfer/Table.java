@@ -56,6 +56,8 @@ final class Table {
     printSetting("Op type", flags.operation);
     printSetting("Scheme", flags.scheme);
     printSetting("Memory kind", flags.memory);
+    printSetting("Initiator seg type", flags.isOnGpu(true) ? "VRAM" : "DRAM");
+    printSetting("Target seg type", flags.isOnGpu(false) ? "VRAM" : "DRAM");
     printSetting("Total buffer size", flags.bufferBytes);
     printSetting("Num iter", flags.iterations);
     printSetting("Warmup iter", flags.warmUps);

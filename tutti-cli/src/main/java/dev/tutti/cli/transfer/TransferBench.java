@@ -2,6 +2,7 @@ package dev.tutti.cli.transfer;
 
 import dev.tutti.Communicator;
 import dev.tutti.Tutti;
+import dev.tutti.cli.gpu.Gpus;
 import dev.tutti.cli.run.Launcher;
 import dev.tutti.cli.run.RankArguments;
 import dev.tutti.net.Secret;
@@ -45,12 +46,20 @@ public final class TransferBench {
     }
     Launcher launcher = new Launcher(flags.ranks);
     var _ = Lane.all(flags, flags.ranks); // One message, and not one from each rank.
+    if (flags.usesGpus()) {
+      Gpus.requireHere();
+    }
     return launcher.runTutti(RankArguments.of(parsed, "bench", "transfer"));
   }
 
   private static boolean join(Flags flags) throws IOException {
-    try (Communicator job = Tutti.builder().set("TUTTI_TRANSPORTS", "shm,tcp").connect();
-        Agent agent = Agent.open("rank-" + job.rank(), settings(flags, job));
+    try (Communicator job = Tutti.builder().set("TUTTI_TRANSPORTS", "shm,tcp").connect()) {
+      return (!flags.usesGpus() || Gpus.areOnAll(job)) && sweep(flags, job);
+    }
+  }
+
+  private static boolean sweep(Flags flags, Communicator job) throws IOException {
+    try (Agent agent = Agent.open("rank-" + job.rank(), settings(flags, job));
         Arena arena = agent.newArena();
         Sweep sweep = new Sweep(flags, job, agent, arena)) {
       return sweep.run();

@@ -2,8 +2,12 @@ package dev.tutti.cli.transfer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tutti.DataType;
+import dev.tutti.Span;
+import dev.tutti.cli.FakeGpus;
 import dev.tutti.cli.Shell;
 import dev.tutti.cli.Shell.Result;
+import dev.tutti.cli.gpu.HostAccess;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
@@ -49,6 +53,24 @@ class TransferBenchTest {
         .containsExactly("4096x1", "4096x2", "8192x1", "8192x2");
   }
 
+  @Tag("long")
+  @ParameterizedTest
+  @CsvSource({
+    "VRAM, VRAM, --ranks 2 --memory-kind device --pipeline_depth 2 --reregister_mem",
+    "DRAM, VRAM, --ranks 2 --target_seg_type VRAM --op_type READ --backend TCP",
+    "VRAM, DRAM, --ranks 1 --initiator_seg_type VRAM --backend POSIX --filepath ."
+  })
+  void eitherSideMayBeOnAGpu(String initiator, String target, String flags) throws Exception {
+    Result result =
+        new Shell(directory).run(FakeGpus.exports() + "tutti bench transfer " + flags + SMALL);
+
+    assertThat(result.status()).as(result.err()).isZero();
+    assertThat(result.out())
+        .containsPattern(
+            "Initiator seg type +: %s\nTarget seg type +: %s".formatted(initiator, target))
+        .contains("Consistency check: OK");
+  }
+
   @Test
   void aBufferThatIsTooSmallIsRefusedOnce() throws Exception {
     Result result = new Shell(directory).run("tutti bench transfer --ranks 2 --max_batch_size 1K");
@@ -65,8 +87,10 @@ class TransferBenchTest {
     List<Lane> lanes = Lane.all(flags, 2);
     MemorySegment source = Arena.ofAuto().allocate(4096);
     MemorySegment destination = Arena.ofAuto().allocate(4096);
-    RowData target = new RowData(flags, lanes, 1, destination, 0, 64, 4);
-    new RowData(flags, lanes, 0, source, 0, 64, 4).prepare(List.of());
+    HostAccess host = new HostAccess(null);
+    RowData target =
+        new RowData(flags, lanes, 1, host, Span.of(destination, DataType.INT8), 0, 64, 4);
+    new RowData(flags, lanes, 0, host, Span.of(source, DataType.INT8), 0, 64, 4).prepare(List.of());
 
     assertThat(target.countWrongBlocks(List.of())).isEqualTo(4);
     destination.copyFrom(source);
