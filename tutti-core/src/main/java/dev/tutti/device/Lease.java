@@ -30,17 +30,16 @@ public final class Lease {
     }
   }
 
+  /** Never waits. Freeing can wait for a kernel that only this thread would abort. */
   public void release() {
-    add(-HOLDER);
+    if (state.addAndGet(-HOLDER) == CLOSED) {
+      Thread.ofPlatform().daemon().name("tutti-device-free").start(free);
+    }
   }
 
   /** Its owner calls this once. */
   public void close() {
-    add(CLOSED);
-  }
-
-  private void add(int change) {
-    if (state.addAndGet(change) == CLOSED) {
+    if (state.addAndGet(CLOSED) == CLOSED) {
       free.run();
     }
   }

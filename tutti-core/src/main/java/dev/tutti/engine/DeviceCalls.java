@@ -37,7 +37,7 @@ final class DeviceCalls {
   private final Engine engine;
   private final Queue<DeviceCollective> launched = new ArrayDeque<>();
   private final List<DeviceMessage> messages = new ArrayList<>();
-  private final List<Lease> held = new ArrayList<>();
+  private final Queue<Lease> held = new ArrayDeque<>();
 
   private int messagesPosted;
   private @Nullable IllegalStateException backendFailure;

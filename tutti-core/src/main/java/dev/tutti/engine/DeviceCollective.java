@@ -53,8 +53,6 @@ final class DeviceCollective {
     this.call = call;
     order = new DeviceOrder(call);
     largestBytes = call.blockBytes;
-    calls.hold(call.in);
-    calls.hold(call.out);
   }
 
   /** Does what can be done without waiting, and returns whether the next collective may start. */
@@ -121,6 +119,8 @@ final class DeviceCollective {
       calls.workspace.device.copy(order.in(), scratch, call.in.bytes(), order.stream());
       order.moveInput(scratch);
     }
+    // Its kernel holds up the stream, and the caller may wait for that in the driver and not here.
+    request.watch();
     calls.launch(backend, order);
     stage = Stage.LAUNCH;
   }

@@ -34,6 +34,12 @@ final class Lineup {
   }
 
   void add(Request<?> request) {
+    Call call = requireNonNull(request.call);
+    if (call.onDevice) {
+      DeviceCalls devices = engine.devices(call.allocation());
+      devices.hold(call.in);
+      devices.hold(call.out);
+    }
     queued.add(request);
     if (!running) {
       startFirst();

@@ -23,7 +23,7 @@ import dev.tutti.device.Order;
 import java.util.Map;
 
 /** Says each of Tutti's collectives in NCCL's calls. Those that only move data move bytes. */
-record NcclCollectives(Nccl nccl, long comm, int ranks) {
+record NcclCollectives(Nccl nccl, long comm, int rank, int ranks) {
   private static final int NONE = -1;
   private static final Map<ReduceOp, Integer> OPERATORS =
       Map.of(
@@ -111,6 +111,9 @@ record NcclCollectives(Nccl nccl, long comm, int ranks) {
   }
 
   private void exchange(Order order, int peer) {
+    if (peer == rank && order.addressFor(peer) == order.addressFrom(peer)) {
+      return; // In place, this rank's own block is already there.
+    }
     transfer(NcclCall.SEND, order.addressFor(peer), order.bytesFor(peer), peer, order);
     transfer(NcclCall.RECEIVE, order.addressFrom(peer), order.bytesFrom(peer), peer, order);
   }

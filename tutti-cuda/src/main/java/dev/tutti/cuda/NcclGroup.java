@@ -4,6 +4,7 @@ import static dev.tutti.cuda.Abi.NCCL_UNIQUE_ID_BYTES;
 import static dev.tutti.cuda.Abi.ncclSuccess;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.tutti.Collective;
 import dev.tutti.DataType;
@@ -28,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class NcclGroup implements Backend {
   private static final int MAX_KNOWN_CALLS = 4096;
+
+  /** Far more than a new thread needs to get into NCCL. */
+  private static final long ENTRY_MILLIS = 300;
 
   private final Nccl nccl;
   private final CudaDevice device;
@@ -65,7 +69,8 @@ final class NcclGroup implements Backend {
 
   @Override
   public void join(byte[] invitation, int rank, int ranks) {
-    runAside(() -> joined = new NcclCollectives(nccl, nccl.join(invitation, rank, ranks), ranks));
+    runAside(
+        () -> joined = new NcclCollectives(nccl, nccl.join(invitation, rank, ranks), rank, ranks));
   }
 
   @Override
@@ -135,6 +140,8 @@ final class NcclGroup implements Backend {
     if (joined == null) {
       var _ = aside.thenRun(() -> end(NcclCall.ABORT));
     } else {
+      // The abort frees the handle, so a call must by then have ended or be blocked inside NCCL.
+      aside.exceptionally(_ -> null).completeOnTimeout(null, ENTRY_MILLIS, MILLISECONDS).join();
       end(NcclCall.ABORT);
       aside.exceptionally(_ -> null).join();
     }
