@@ -36,6 +36,8 @@ final class Puppet {
   private final List<CompletableFuture<?>> futures = new ArrayList<>();
   private final List<FileInputStream> hoard = new ArrayList<>();
   private Communicator comm;
+  private Placement placement;
+  private Span placed;
 
   private Puppet() {}
 
@@ -96,14 +98,29 @@ final class Puppet {
   }
 
   /** Every element of a long all-reduce must come to the group's size. */
-  private static Object sum(Communicator comm) {
+  private Object sum(Communicator comm) throws Exception {
     int[] ones = new int[50_000];
     Arrays.fill(ones, 1);
-    comm.allReduce(ones, ReduceOp.SUM);
+    if (System.getenv(Placement.VARIABLE) == null) {
+      comm.allReduce(ones, ReduceOp.SUM);
+    } else {
+      sumInPlacement(comm, Span.of(ones));
+    }
     return Arrays.stream(ones).distinct().mapToObj(Integer::toString).collect(joining(" and "));
   }
 
-  private void loop() {
+  private void sumInPlacement(Communicator comm, Span values) throws Exception {
+    if (placement == null) {
+      Class<?> named = Class.forName(System.getenv(Placement.VARIABLE));
+      placement = (Placement) named.getConstructor(Communicator.class).newInstance(comm);
+      placed = placement.allocate((int) values.segment().byteSize()).as(values.type());
+    }
+    placement.copy(values, placed);
+    comm.allReduce(placed, ReduceOp.SUM);
+    placement.copy(placed, values);
+  }
+
+  private void loop() throws Exception {
     IO.println(ANSWER + sum(comm));
     while (true) {
       if (!sum(comm).equals(Integer.toString(comm.size()))) {

@@ -11,7 +11,11 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** Reductions done the plain way, on one thread, with none of the library's arithmetic. */
-record Reference(DataType type, ReduceOp op) {
+record Reference(DataType type, ReduceOp op, boolean small) {
+  Reference(DataType type, ReduceOp op) {
+    this(type, op, false);
+  }
+
   /** Composes maps x -> ax + b of INT32, which does not commute. An item is a and then many b. */
   static ReduceOp composition(int width) {
     return ReduceOp.of(
@@ -35,7 +39,7 @@ record Reference(DataType type, ReduceOp op) {
 
   /**
    * Returns random elements. Floating-point ones combine exactly in float32, so any order gives the
-   * same bits, but their sums overflow the precision of the 16-bit types.
+   * same bits, but their sums overflow the precision of the 16-bit types unless they are small.
    */
   byte[] sample(long count, SplittableRandom random) {
     byte[] bytes = new byte[(int) count * type.bytes()];
@@ -43,7 +47,7 @@ record Reference(DataType type, ReduceOp op) {
       random.nextBytes(bytes);
       return bytes;
     }
-    int largest = type == DataType.BFLOAT16 ? 255 : 2047;
+    int largest = small ? 32 : type == DataType.BFLOAT16 ? 255 : 2047;
     for (ByteBuffer to = view(bytes); to.hasRemaining(); ) {
       boolean multiplies = op.equals(ReduceOp.PRODUCT);
       putReal(to, multiplies ? random.nextInt(-3, 4) : random.nextInt(-largest / 8, largest));

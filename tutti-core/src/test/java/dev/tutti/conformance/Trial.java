@@ -1,22 +1,22 @@
 package dev.tutti.conformance;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tutti.Collective;
 import dev.tutti.Collectives;
 import dev.tutti.Communicator;
+import dev.tutti.DataType;
 import dev.tutti.PreparedCall;
 import dev.tutti.ReduceOp;
 import dev.tutti.Span;
 import dev.tutti.Tutti;
 import dev.tutti.Work;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.BiFunction;
 
 /**
  * A problem, and how the ranks go about it. The seed chooses each rank's form of the call, its
@@ -28,7 +28,7 @@ record Trial(Problem problem, List<Memory.Kind> kinds, long seed) {
   private static final int MARGIN_BYTES = 128;
   private static final byte UNTOUCHED = 0x5a;
 
-  private enum Form {
+  enum Form {
     BLOCKING,
     ASYNC,
     PREPARED
@@ -36,13 +36,15 @@ record Trial(Problem problem, List<Memory.Kind> kinds, long seed) {
 
   /** Memory, and what it should hold before and after the call, margins and all. */
   @SuppressWarnings("ArrayRecordComponent") // Regions are never compared.
-  private record Region(MemorySegment memory, int margin, byte[] before, byte[] after) {
+  private record Region(Placement placement, Span memory, int margin, byte[] before, byte[] after) {
     void reset() {
-      memory.copyFrom(MemorySegment.ofArray(before));
+      placement.copy(Span.of(before), memory);
     }
 
     long firstWrongByte() {
-      return Arrays.mismatch(memory.toArray(JAVA_BYTE), after);
+      byte[] found = new byte[after.length];
+      placement.copy(memory, Span.of(found));
+      return Arrays.mismatch(found, after);
     }
   }
 
@@ -60,9 +62,23 @@ record Trial(Problem problem, List<Memory.Kind> kinds, long seed) {
   }
 
   void run(Communicator comm, Memory memory) throws Exception {
+    run(
+        comm,
+        (form, random) ->
+            bytes -> Span.of(memory.allocate(kind(form, random), bytes), DataType.INT8));
+  }
+
+  private Memory.Kind kind(Form form, SplittableRandom random) {
+    Memory.Kind kind = kinds.get(random.nextInt(kinds.size()));
+    return kind == Memory.Kind.CONFINED && form != Form.BLOCKING ? Memory.Kind.NATIVE : kind;
+  }
+
+  void run(Communicator comm, BiFunction<Form, SplittableRandom, Placement> placements)
+      throws Exception {
     int rank = comm.rank();
     SplittableRandom random = new SplittableRandom(seed + rank);
     Form form = Form.values()[random.nextInt(Form.values().length)];
+    Placement placement = placements.apply(form, random);
     byte[] input = problem.inputs.get(rank);
     byte[] output = problem.outputs.get(rank);
     int inBytes = input == null ? 0 : input.length;
@@ -70,8 +86,8 @@ record Trial(Problem problem, List<Memory.Kind> kinds, long seed) {
     int outBytes = output != null ? output.length : keepsOut ? inBytes : 0;
 
     boolean shares = problem.inPlace && input != null && (output != null || keepsOut);
-    Region from = allocate(memory, shares ? Math.max(inBytes, outBytes) : inBytes, form, random);
-    Region to = shares ? from : allocate(memory, outBytes, form, random);
+    Region from = allocate(placement, shares ? Math.max(inBytes, outBytes) : inBytes, random);
+    Region to = shares ? from : allocate(placement, outBytes, random);
     int ownBlock = shares ? problem.start(problem.counts, rank) : 0;
     int inAt = from.margin() + (inBytes < outBytes ? ownBlock : 0);
     int outAt = to.margin() + (outBytes < inBytes ? ownBlock : 0);
@@ -102,20 +118,17 @@ record Trial(Problem problem, List<Memory.Kind> kinds, long seed) {
     }
   }
 
-  private Region allocate(Memory memory, int bytes, Form form, SplittableRandom random)
+  private Region allocate(Placement placement, int bytes, SplittableRandom random)
       throws IOException {
-    Memory.Kind kind = kinds.get(random.nextInt(kinds.size()));
-    if (kind == Memory.Kind.CONFINED && form != Form.BLOCKING) {
-      kind = Memory.Kind.NATIVE;
-    }
     byte[] blank = new byte[bytes + MARGIN_BYTES];
     Arrays.fill(blank, UNTOUCHED);
+    Span memory = placement.allocate(blank.length);
     int margin = random.nextInt(1, 9) * problem.reference.type().bytes();
-    return new Region(memory.allocate(kind, blank.length), margin, blank, blank.clone());
+    return new Region(placement, memory, margin, blank, blank.clone());
   }
 
   private Span span(Region region, int at, int bytes) {
-    return Span.of(region.memory().asSlice(at, bytes), problem.reference.type());
+    return region.memory().slice(at, bytes).as(problem.reference.type());
   }
 
   private Object[] arguments(Span in, Span out, int rank) {

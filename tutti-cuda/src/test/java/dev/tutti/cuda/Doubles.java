@@ -36,6 +36,7 @@ public final class Doubles {
     // What has been called.
     BACKGROUND_COPIES,
     BLOCKING_COPIES,
+    JOINS,
     KERNELS,
     ABORTS
   }
@@ -46,6 +47,7 @@ public final class Doubles {
     BUSY,
     /** NCCL's kernels do not end. */
     STALL,
+    STALL_BROADCASTS,
     /** NCCL's calls block, as when it connects. */
     CONNECT,
     /** NCCL's calls return an error. */

@@ -84,6 +84,7 @@ static void admit(struct group *group, ncclComm_t comm) {
   }
   group->members[comm->rank] = comm;
   group->joined++;
+  counts[JOINS]++;
 }
 
 ncclResult_t ncclCommInitRank(ncclComm_t *result, int ranks, ncclUniqueId id, int rank) {
@@ -192,6 +193,7 @@ static void post_all(struct kernel *kernel) {
 static bool try_tasks(struct kernel *kernel) {
   ncclComm_t comm = kernel->comm;
   if (suffers(comm->gpu, STALL) || suffers(comm->gpu, BREAK)) return false;
+  if (suffers(comm->gpu, STALL_BROADCASTS) && kernel->task->kind == BROADCAST) return false;
   if (!kernel->posted) post_all(kernel);
   while (kernel->done < kernel->tasks && try_task(comm, &kernel->task[kernel->done])) kernel->done++;
   for (struct task *task = kernel->task; task < kernel->task + kernel->tasks; task++) {
@@ -270,8 +272,7 @@ ncclResult_t ncclGroupEnd(void) {
 
 static ncclResult_t call(struct task task, const void *in, void *out, ncclComm_t comm, CUstream handle) {
   LOCKED;
-  REQUIRE(comm && current_gpu() == comm->gpu && stream_of(handle));
-  if (comm->ended) return ncclSystemError; /* Another thread may abort at any time. */
+  REQUIRE(comm && !comm->ended && current_gpu() == comm->gpu && stream_of(handle));
   REQUIRE(batch.tasks < MAX_TASKS && (!batch.tasks || (batch.comm == comm && batch.stream == stream_of(handle))));
   REQUIRE(task.count > 0 && task.type <= ncclBfloat16 && task.op <= ncclAvg);
   REQUIRE(task.rank >= 0 && task.rank < comm->group->ranks);
