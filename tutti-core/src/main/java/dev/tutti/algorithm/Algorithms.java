@@ -11,7 +11,6 @@ import java.util.stream.Stream;
 
 /** The algorithms of each collective. Listing one here enrols it in selection and in the tests. */
 public final class Algorithms {
-  public static final String ONE_SHOT = "one-shot";
 
   static final int UNLIMITED = Integer.MAX_VALUE;
 
@@ -34,7 +33,7 @@ public final class Algorithms {
       }
       case ALL_REDUCE ->
           List.of(
-              new RecursiveExchange(ONE_SHOT, UNLIMITED),
+              new RecursiveExchange("one-shot", UNLIMITED),
               new RecursiveExchange("recursive-doubling", 2),
               new RecursiveExchange("recursive-4", 4),
               new RecursiveExchange("recursive-8", 8),

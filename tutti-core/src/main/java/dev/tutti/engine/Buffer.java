@@ -157,14 +157,7 @@ final class Buffer {
   }
 
   void copyTo(long at, Buffer target, long targetAt, int length) {
-    if (target.isNative) {
-      read(at, target.segment, targetAt, length);
-    } else if (isNative) {
-      target.write(targetAt, segment, at, length);
-    } else {
-      // Plain arrays are always in place, so these are both spans.
-      MemorySegment.copy(segment, at, target.segment, targetAt, length);
-    }
+    Copies.copy(memory(), at, target.memory(), targetAt, length);
   }
 
   /** Copies out to native memory. */

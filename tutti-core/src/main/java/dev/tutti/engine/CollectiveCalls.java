@@ -48,7 +48,7 @@ public final class CollectiveCalls {
   private final @Nullable Probe probe;
   private final Arguments arguments;
   private final CallLog log;
-  private final ShortAllReduce shortAllReduce;
+  private final ShortCalls shortCalls;
   private final Call running;
   private final Call waiting = new Call();
   private final Span oneLong;
@@ -59,13 +59,41 @@ public final class CollectiveCalls {
     probe = Probe.of(engine);
     arguments = new Arguments(engine.wiring.rank(), engine.wiring.ranks());
     log = engine.wiring.log();
-    shortAllReduce = new ShortAllReduce(engine);
+    shortCalls = new ShortCalls(engine);
     running = engine.execution.call;
     oneLong = Span.of(engine.wiring.allocate(Long.BYTES), DataType.INT64);
     oneDouble = oneLong.as(DataType.FLOAT64);
   }
 
-  /** Makes a blocking call. */
+  /** Makes a blocking call that has no counts. */
+  public void call(
+      Collective collective,
+      @Nullable Span in,
+      @Nullable Span out,
+      @Nullable ReduceOp op,
+      int root,
+      long timeoutNanos) {
+    enter(collective);
+    try {
+      callInTurn(collective, in, out, op, root, timeoutNanos);
+    } finally {
+      engine.leave();
+    }
+  }
+
+  private void callInTurn(
+      Collective collective,
+      @Nullable Span in,
+      @Nullable Span out,
+      @Nullable ReduceOp op,
+      int root,
+      long timeoutNanos) {
+    if (!shortCalls.run(collective, in, out, op, root, timeoutNanos)) {
+      run(freeCall(in, out), collective, op, root, null, null, timeoutNanos);
+    }
+  }
+
+  /** Makes a blocking call with counts. */
   public void call(
       Collective collective,
       @Nullable Span in,
@@ -77,21 +105,7 @@ public final class CollectiveCalls {
       long timeoutNanos) {
     enter(collective);
     try {
-      Call call = freeCall();
-      call.in.set(in);
-      call.out.set(out);
-      run(call, collective, op, root, inCounts, outCounts, timeoutNanos);
-    } finally {
-      engine.leave();
-    }
-  }
-
-  /** Makes a blocking all-reduce. */
-  public void allReduce(
-      @Nullable Span in, @Nullable Span out, @Nullable ReduceOp op, long timeoutNanos) {
-    enter(Collective.ALL_REDUCE);
-    try {
-      allReduceInTurn(in, out, op, timeoutNanos);
+      run(freeCall(in, out), collective, op, root, inCounts, outCounts, timeoutNanos);
     } finally {
       engine.leave();
     }
@@ -104,29 +118,11 @@ public final class CollectiveCalls {
       Span span = isDouble ? oneDouble : oneLong;
       MemorySegment value = Native.cast(span.segment());
       value.set(JAVA_LONG_UNALIGNED, 0, bits);
-      allReduceInTurn(span, span, op, timeoutNanos);
+      callInTurn(Collective.ALL_REDUCE, span, span, op, 0, timeoutNanos);
       return value.get(JAVA_LONG_UNALIGNED, 0);
     } finally {
       engine.leave();
     }
-  }
-
-  private void allReduceInTurn(
-      @Nullable Span in, @Nullable Span out, @Nullable ReduceOp op, long timeoutNanos) {
-    try {
-      if (in != null
-          && out != null
-          && op != null
-          && shortAllReduce.run(in, out, op, timeoutNanos)) {
-        return;
-      }
-    } catch (RuntimeException | Error thrown) {
-      throw engine.fail(thrown);
-    }
-    Call call = freeCall();
-    call.in.set(in);
-    call.out.set(out);
-    run(call, Collective.ALL_REDUCE, op, 0, null, null, timeoutNanos);
   }
 
   /** Makes a blocking call in place on a float, double, int or long array. */
@@ -138,23 +134,20 @@ public final class CollectiveCalls {
       long timeoutNanos) {
     enter(collective);
     try {
-      if (array == null || op == null || !allReduceShortArray(array, op, timeoutNanos)) {
-        Call call = freeCall();
-        call.in.setArray(array);
-        call.out.setArray(array);
-        run(call, collective, op, root, null, null, timeoutNanos);
+      if (array != null) {
+        int count = Array.getLength(array);
+        DataType type = Buffer.arrayType(array);
+        if (shortCalls.run(
+            collective, array, array, type, count, count, 0, op, root, timeoutNanos)) {
+          return;
+        }
       }
+      Call call = freeCall(null, null);
+      call.in.setArray(array);
+      call.out.setArray(array);
+      run(call, collective, op, root, null, null, timeoutNanos);
     } finally {
       engine.leave();
-    }
-  }
-
-  private boolean allReduceShortArray(Object array, ReduceOp op, long timeoutNanos) {
-    try {
-      return shortAllReduce.run(
-          array, Buffer.arrayType(array), Array.getLength(array), op, timeoutNanos);
-    } catch (RuntimeException | Error thrown) {
-      throw engine.fail(thrown);
     }
   }
 
@@ -167,8 +160,11 @@ public final class CollectiveCalls {
     }
   }
 
-  private Call freeCall() {
-    return engine.isFreeForCollective() ? running : waiting;
+  private Call freeCall(@Nullable Span in, @Nullable Span out) {
+    Call call = engine.isFreeForCollective() ? running : waiting;
+    call.in.set(in);
+    call.out.set(out);
+    return call;
   }
 
   private void run(
@@ -183,11 +179,13 @@ public final class CollectiveCalls {
       arguments.bind(call, Purpose.ITSELF, collective, op, root, inCounts, outCounts);
       admit(call);
     } catch (IllegalArgumentException bad) {
+      shortCalls.learn(null, 0);
       call.clear();
       throw rejected(Purpose.ITSELF, collective, Form.BLOCKING, named(collective, bad));
     }
     append(call);
     TracedCall traced = probe == null ? null : probe.begin(Purpose.ITSELF, Form.BLOCKING, call);
+    long spanBytes = Probe.bytesOf(call);
     String algorithm = null;
     try {
       if (!call.empty && call.onDevice) {
@@ -196,6 +194,7 @@ public final class CollectiveCalls {
         engine.runCollective(call, timeoutNanos);
         algorithm = engine.execution.algorithm();
       }
+      shortCalls.learn(call.empty || call.onDevice ? null : call, spanBytes);
     } catch (RuntimeException | Error thrown) {
       throw Probe.fail(engine, traced, thrown);
     } finally {

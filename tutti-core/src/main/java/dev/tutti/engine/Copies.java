@@ -15,6 +15,17 @@ import java.lang.foreign.MemorySegment;
 final class Copies {
   private Copies() {}
 
+  static void copy(Object from, long fromAt, Object to, long toAt, int bytes) {
+    if (Native.is(to)) {
+      read(from, fromAt, (MemorySegment) to, toAt, bytes);
+    } else if (Native.is(from)) {
+      write(to, toAt, (MemorySegment) from, fromAt, bytes);
+    } else {
+      // Plain arrays are always in place, so these are both segments.
+      MemorySegment.copy((MemorySegment) from, fromAt, (MemorySegment) to, toAt, bytes);
+    }
+  }
+
   static void read(Object memory, long at, MemorySegment to, long toAt, int bytes) {
     if (Native.is(memory)) {
       Native.copy((MemorySegment) memory, at, to, toAt, bytes);

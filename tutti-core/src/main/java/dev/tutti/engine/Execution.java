@@ -41,6 +41,7 @@ final class Execution implements AutoCloseable {
   private boolean plannedInPlace;
   private @Nullable ReduceOp plannedOp;
   private String algorithm = "";
+  private Move @Nullable [] moves;
   private Instruction[] instructions = {};
   private long partBytes;
   private int sliceBytes;
@@ -94,6 +95,7 @@ final class Execution implements AutoCloseable {
     ticks = slices == 1 ? 1 : slices + plan.lastLag();
     algorithm = plan.algorithm.name();
     instructions = plan.instructions;
+    moves = slices == 1 ? plan.moves : null;
     mayLend = plan.lends && partBytes >= Loan.MIN_BYTES;
     plannedSignature = call.signature;
     plannedBytes = call.blockBytes;
@@ -132,6 +134,11 @@ final class Execution implements AutoCloseable {
   /** Returns the name of the algorithm of the call that started last. */
   String algorithm() {
     return algorithm;
+  }
+
+  /** Returns the call that started last as moves, if it can be put so. */
+  Move @Nullable [] moves() {
+    return moves;
   }
 
   /** Returns a number that changes whenever the call gets on. */

@@ -1,6 +1,7 @@
 package dev.tutti.engine;
 
 import dev.tutti.schedule.Algorithm;
+import dev.tutti.schedule.Shape;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,10 @@ final class Plan {
   final Algorithm algorithm;
   final boolean inPlace;
   final Instruction[] instructions;
+
+  /** The same work for blocks of one slice and one size, if it can be put so. */
+  final Move @Nullable [] moves;
+
   final int parts;
   final int widestMessage;
 
@@ -18,12 +23,14 @@ final class Plan {
   /** The next plan with the same collective and root. */
   @Nullable Plan sibling;
 
-  Plan(Algorithm algorithm, boolean inPlace, Instruction[] instructions, int ranks) {
+  Plan(Algorithm algorithm, Call call, Instruction[] instructions, int ranks) {
     this.algorithm = algorithm;
-    this.inPlace = inPlace;
+    inPlace = call.inPlace;
     this.instructions = instructions;
     lends = Arrays.stream(instructions).anyMatch(step -> step.lends);
     parts = algorithm.parts(ranks);
+    moves =
+        parts == 1 && !Shape.of(call.collective).variable() ? Move.of(instructions, call) : null;
     widestMessage = algorithm.widestMessage(ranks);
   }
 

@@ -51,7 +51,7 @@ final class Planner {
     }
     Shape shape = Shape.of(call.collective);
     Schedule schedule = algorithm.schedule(shape, wiring.rank(), wiring.ranks(), call.root);
-    Plan plan = new Plan(algorithm, call.inPlace, bind(schedule), wiring.ranks());
+    Plan plan = new Plan(algorithm, call, bind(schedule), wiring.ranks());
     int roots = shape.root() == Shape.Root.NONE ? 1 : wiring.ranks();
     @Nullable Plan[] known = plansByRoot.computeIfAbsent(call.collective, _ -> new Plan[roots]);
     plan.sibling = known[call.root];

@@ -43,15 +43,23 @@ final class Probe {
     return Math.max(call.in.bytes(), call.out.bytes());
   }
 
-  /** Starts an all-reduce that is about to be logged. */
-  TracedCall beginAllReduce(long bytes) {
-    long number = engine.wiring.log().appended() + 1;
-    return tracer.begin(CallName.ALL_REDUCE, Form.BLOCKING, number, bytes, CallRecord.NO_PEER);
+  /** Starts a short call that has just been logged. */
+  TracedCall begin(Precedent call) {
+    return tracer.begin(
+        CallName.of(call.collective),
+        Form.BLOCKING,
+        engine.wiring.log().appended(),
+        call.spanBytes,
+        rootOf(call.collective, call.root));
+  }
+
+  private static int rootOf(Collective collective, int root) {
+    return Shape.of(collective).root() == Shape.Root.NONE ? CallRecord.NO_PEER : root;
   }
 
   /** Starts a collective that has been logged. */
   TracedCall begin(Purpose purpose, Form form, Call call) {
-    int root = Shape.of(call.collective).root() == Shape.Root.NONE ? CallRecord.NO_PEER : call.root;
+    int root = rootOf(call.collective, call.root);
     return tracer.begin(nameOf(purpose, call.collective), form, call.number, bytesOf(call), root);
   }
 

@@ -20,6 +20,9 @@ final class Waiter {
   /** Bounds how late an interrupt or a death is noticed, since neither rings. */
   private static final long MAX_SLEEP_NANOS = 50_000_000;
 
+  /** A longer time between two looks means that this rank was stopped, which is no peer's fault. */
+  private static final long MAX_GAP_NANOS = 10 * MAX_SLEEP_NANOS;
+
   private final Links links;
   private final Doorbell doorbell;
   private final boolean crowded;
@@ -27,6 +30,7 @@ final class Waiter {
   private boolean asleep;
   private boolean stalled;
   private long stalledSince;
+  private long lookedAt;
   private long sleepNanos;
 
   Waiter(Links links, boolean crowded) {
@@ -86,13 +90,16 @@ final class Waiter {
     if (!stalled) {
       stalled = true;
       stalledSince = now;
+    } else if (now - lookedAt > MAX_GAP_NANOS) {
+      stalledSince += now - lookedAt - MAX_GAP_NANOS;
     }
+    lookedAt = now;
     return now - stalledSince;
   }
 
   /** Counts the stall from now. */
   void restartClock() {
-    stalledSince = System.nanoTime();
+    stalledSince = lookedAt;
   }
 
   /** Announces a sleep, and returns so that the driver looks for work. The next call sleeps. */

@@ -79,7 +79,7 @@ final class GroupView implements Communicator {
       @Nullable Span out,
       @Nullable ReduceOp op,
       int root) {
-    collectives.call(collective, in, out, op, root, null, null, timeoutNanos);
+    collectives.call(collective, in, out, op, root, timeoutNanos);
   }
 
   @Override
@@ -124,7 +124,7 @@ final class GroupView implements Communicator {
 
   @Override
   public void allReduce(Span in, Span out, ReduceOp op) {
-    collectives.allReduce(in, out, op, timeoutNanos);
+    call(Collective.ALL_REDUCE, in, out, op, 0);
   }
 
   @Override

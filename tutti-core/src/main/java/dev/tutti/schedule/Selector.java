@@ -11,10 +11,4 @@ public interface Selector {
    * @param fussy whether the operator does not commute, or has items of several elements
    */
   Algorithm select(Collective collective, long blockBytes, boolean fussy);
-
-  /**
-   * Returns the size, of at most {@code maxBytes}, up to which an all-reduce with a built-in
-   * operator always gets the one-shot algorithm.
-   */
-  int oneShotLimit(int maxBytes);
 }

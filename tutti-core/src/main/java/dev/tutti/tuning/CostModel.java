@@ -86,17 +86,6 @@ public final class CostModel implements Selector {
     return known;
   }
 
-  @Override
-  public int oneShotLimit(int maxBytes) {
-    boolean ruled = rulings[Collective.ALL_REDUCE.ordinal()].length > 0;
-    int limit = 0;
-    while (limit < maxBytes
-        && select(Collective.ALL_REDUCE, limit + 1, false).name().equals(Algorithms.ONE_SHOT)) {
-      limit = ruled ? limit + 1 : Math.clamp(2L * limit, 1, maxBytes);
-    }
-    return limit;
-  }
-
   /** Returns the algorithm that a call would use, and then the others by predicted time. */
   public synchronized List<Estimate> explain(Collective collective, long spanBytes) {
     long blockBytes = spanBytes / blocksPerSpan(collective);

@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 abstract class CollectiveSuite extends Suite {
   private static final Reference INT_SUM = new Reference(DataType.INT32, ReduceOp.SUM);
 
-  /** In ints, around a slot's first line, the fused all-reduce's limit and the smallest loan. */
+  /** In ints, around a slot's first line, the smallest slot and the smallest loan. */
   private static final int[] SHORT_COUNTS = {0, 1, 12, 13, 256, 257, 1023, 1024};
 
   private static final List<List<Memory.Kind>> LENDABLE =

@@ -111,11 +111,14 @@ abstract class RecoverySuite extends Suite {
 
   @Test
   void abortFromAnotherThreadFreesAStuckRankAndTheRecordShowsWhy() {
+    CountDownLatch summed = new CountDownLatch(2);
     CountDownLatch freed = new CountDownLatch(1);
     run(
         2,
         comm -> {
           comm.allReduce(new double[3], ReduceOp.MAX);
+          summed.countDown();
+          summed.await(); // An abort also fails a call that a slower rank has yet to finish.
           if (comm.rank() == 1) {
             freed.await();
             assertThat(

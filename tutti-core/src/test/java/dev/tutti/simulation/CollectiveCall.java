@@ -178,8 +178,8 @@ record CollectiveCall(Collective collective, int count, DataType type, ReduceOp 
 
     Work call() {
       Spec spec = spec();
-      if (call.collective == Collective.ALL_REDUCE) {
-        member.collectives.allReduce(in, out, call.op, TIMEOUT_NANOS);
+      if (!shape.variable()) {
+        member.collectives.call(call.collective, in, out, spec.op(), root, TIMEOUT_NANOS);
       } else {
         member.collectives.call(
             call.collective,

@@ -62,6 +62,9 @@ final class Scenario {
           random.nextInt(4) == 0
               ? Messages.any(random, ranks, program.size(), () -> count(random))
               : CollectiveCall.any(random, count(random)));
+      if (program.getLast() instanceof CollectiveCall && random.nextInt(4) == 0) {
+        program.add(program.getLast()); // A short call takes another path the second time.
+      }
     }
     shrinks = random.nextBoolean();
     for (int left = pick(random, 0, 1, 1, 2); left > 0; left--) {

@@ -95,9 +95,7 @@ final class Venue implements Selector {
   @Override
   public Algorithm select(Collective collective, long blockBytes, boolean fussy) {
     List<Algorithm> fitting = algorithms.computeIfAbsent(collective, this::fitting);
-    if (collective == Collective.ALL_REDUCE && blockBytes <= oneShotLimit(Integer.MAX_VALUE)) {
-      return fitting.getFirst();
-    }
+
     long size = Shape.of(collective).sizesAreCommon() ? blockBytes : 0;
     return fitting.get(Math.floorMod(CallLog.fold(scenario.algorithmSeed, size), fitting.size()));
   }
@@ -108,11 +106,6 @@ final class Venue implements Selector {
     return all.stream()
         .filter(each -> scenario.slotBytes / each.widestMessage(jobRanks.length) >= MIN_SLICE_BYTES)
         .toList();
-  }
-
-  @Override
-  public int oneShotLimit(int maxBytes) {
-    return Math.min(maxBytes, scenario.algorithmSeed % 2 == 0 ? 0 : scenario.slotBytes / 2);
   }
 
   @Override

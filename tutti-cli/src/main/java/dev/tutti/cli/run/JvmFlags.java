@@ -24,7 +24,7 @@ final class JvmFlags {
           "dev.tutti.engine.Ledger::borrow",
           "dev.tutti.engine.Ledger::lend",
           "dev.tutti.engine.Ledger::settle",
-          "dev.tutti.engine.ShortAllReduce::exchange",
+          "dev.tutti.engine.ShortCalls::perform",
           "dev.tutti.transport.remote.Link::drive",
           "dev.tutti.transport.remote.Link::flush");
 
