@@ -207,7 +207,7 @@ public final class CollectiveCalls {
 
   private void admit(Call call) {
     if (call.onDevice) {
-      engine.admit(call.in.isPresent() ? call.in : call.out);
+      engine.devices.admit(call.in.isPresent() ? call.in : call.out);
     }
   }
 

@@ -11,7 +11,6 @@ import dev.tutti.transport.Links;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Advances one rank's calls on one group, for whichever thread has its {@link Turn}. Collectives
@@ -31,15 +30,13 @@ public final class Engine {
   /** Checking for a mismatch any sooner would only disturb a peer that is about to answer. */
   private static final long PATIENT_NANOS = 500_000;
 
-  /** A device rings no doorbell, so sleeps are this short, or a small share of the wait so far. */
-  private static final long DEVICE_NAP_NANOS = 20_000;
-
   static final long NO_LIMIT = Long.MAX_VALUE;
 
   final Wiring wiring;
   final Execution execution;
   final Mailbox mailbox;
   final Drivers drivers;
+  final DeviceSeat devices = new DeviceSeat(this);
 
   private final Links links;
   private final Watchdog watchdog;
@@ -63,11 +60,6 @@ public final class Engine {
         }
       };
   private final Wait collectivesAreDone = this::isFreeForCollective;
-
-  /** The number of this rank's device, or -1, and its calls, once there have been any. */
-  private int device = -1;
-
-  private @Nullable DeviceCalls devices;
 
   /** Read by the progress thread as a hint, without the turn. */
   private boolean hasRequests;
@@ -119,31 +111,9 @@ public final class Engine {
     return lineup.isEmpty();
   }
 
-  /** Refuses a buffer on another device than the first that this group used. */
-  void admit(Buffer buffer) {
-    Allocation allocation = buffer.allocation();
-    if (allocation == null) {
-      return;
-    }
-    if (device < 0) {
-      device = allocation.deviceIndex();
-    } else if (device != allocation.deviceIndex()) {
-      throw Arguments.bad(
-          "a span is on GPU %d, but this rank uses GPU %d in this group; give each GPU a rank",
-          allocation.deviceIndex(), device);
-    }
-  }
-
-  DeviceCalls devices(Allocation user) {
-    if (devices == null) {
-      devices = new DeviceCalls(this, user.device());
-    }
-    return devices;
-  }
-
   /** As {@link dev.tutti.Communicator#devicePath}. */
   public Optional<String> devicePath() {
-    return Optional.ofNullable(devices).map(calls -> calls.path.description());
+    return devices.path();
   }
 
   /** Starts a send or a receive. */
@@ -152,7 +122,7 @@ public final class Engine {
     if (allocation == null) {
       mailbox.post(transfer);
     } else {
-      devices(allocation).post(transfer);
+      devices.callsFor(allocation).post(transfer);
     }
   }
 
@@ -229,7 +199,7 @@ public final class Engine {
     boolean moved = mailbox.advance();
     moved |= links.flush();
     moved |= lineup.advance();
-    return (devices != null && devices.advance()) || moved;
+    return devices.advance() || moved;
   }
 
   /** As {@link #advance}, in a group that is still sound, noting any progress. */
@@ -274,16 +244,11 @@ public final class Engine {
       wait.describe(stall);
       lineup.describe(stall);
       mailbox.describe(stall);
-      if (devices != null) {
-        devices.describe(stall);
-      }
+      devices.describe(stall);
       watchdog.inspect(stall, stalledNanos, timeoutNanos);
     }
     long napNanos = Math.min(limitNanos, timeoutNanos - stalledNanos);
-    if (devices != null && (lineup.awaitsDevice() || devices.awaitsDevice())) {
-      napNanos = Math.min(napNanos, Math.max(DEVICE_NAP_NANOS, stalledNanos / 32));
-    }
-    waiter.sleep(Math.max(0, napNanos));
+    waiter.sleep(Math.clamp(napNanos, 0, devices.napNanos(lineup, stalledNanos)));
   }
 
   static RuntimeException interruption() {
@@ -344,9 +309,7 @@ public final class Engine {
     watchdog.blame(thrown);
     lineup.abandon();
     mailbox.abandon();
-    if (devices != null) {
-      devices.abandon();
-    }
+    devices.abandon();
     for (Request<?> request = requests.first(); request != null; request = requests.first()) {
       request.fail(watchdog::report);
     }
@@ -382,9 +345,7 @@ public final class Engine {
       drivers.progressThread.hurry();
       execution.close();
       mailbox.close();
-      if (devices != null) {
-        devices.close(graceNanos);
-      }
+      devices.close(graceNanos);
       release.run();
     }
   }

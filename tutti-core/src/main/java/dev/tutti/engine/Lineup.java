@@ -52,7 +52,7 @@ final class Lineup {
     if (first != null) {
       Call call = requireNonNull(first.call);
       if (call.onDevice) {
-        onDevice = engine.devices(call.allocation()).start(first, call);
+        onDevice = engine.devices.callsFor(call.allocation()).start(first, call);
       } else {
         execution.call.assign(call);
         execution.start();

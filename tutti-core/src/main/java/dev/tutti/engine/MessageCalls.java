@@ -56,8 +56,8 @@ public final class MessageCalls {
         bind(send, data, to, tag);
         bind(receive, into, from, tag);
         checkApart(send, receive);
-        engine.admit(send.buffer);
-        engine.admit(receive.buffer);
+        engine.devices.admit(send.buffer);
+        engine.devices.admit(receive.buffer);
       } catch (IllegalArgumentException bad) {
         throw rejected(name, Form.BLOCKING, bad);
       }
@@ -219,7 +219,7 @@ public final class MessageCalls {
       for (Batch.Entry entry : entries) {
         Transfer transfer = new Transfer(entry.sends(), engine.wiring.neighbours());
         bind(transfer, entry.span(), entry.peer(), entry.tag());
-        engine.admit(transfer.buffer);
+        engine.devices.admit(transfer.buffer);
         transfers.add(transfer);
       }
       checkAllApart(transfers);
