@@ -25,6 +25,9 @@ public record Launch(
     OptionalInt localSize,
     Map<String, String> evidence) {
 
+  /** As many as a call's signature can tell apart as roots. */
+  private static final int MAX_RANKS = 1 << 20;
+
   /** Goes to meet the other ranks of the job that the variables describe. */
   public static Rendezvous rendezvous(Variables variables, Duration timeout) throws IOException {
     Launch launch = detect(variables);
@@ -78,6 +81,11 @@ public record Launch(
         throw new IllegalArgumentException(
             "The launcher is taken to be '%s', but its variables are incomplete: found %s, missing %s. Set what is missing, or name another launcher in TUTTI_LAUNCHER ('none' runs a single rank)."
                 .formatted(launcher, evidence, String.join(" and ", missing)));
+      }
+      if (size.orElse(0) > MAX_RANKS) {
+        throw new IllegalArgumentException(
+            "%s is %d, but a job has at most %d ranks"
+                .formatted(firstSet(launcher.size), size.getAsInt(), MAX_RANKS));
       }
       if (size.isPresent() && rank.getAsInt() >= size.getAsInt()) {
         throw new IllegalArgumentException(

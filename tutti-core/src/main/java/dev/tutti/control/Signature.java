@@ -14,8 +14,7 @@ import java.util.StringJoiner;
  * </pre>
  */
 public final class Signature {
-  /** The most ranks that a root's field can tell apart. */
-  public static final int MAX_RANKS = 1 << 20;
+  
 
   /** As a count: the ranks' counts may differ. */
   public static final long OWN_COUNTS = -1;

@@ -15,8 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes and keeps the plans of one rank. */
 final class Planner {
-  /** Bounds the cache at about 1 MiB. It takes hundreds of ranks, each a root, to reach it. */
+  /** Bounds the cache at about 1 MiB, or in a large group at a few of its longest plans. */
   private static final int MAX_PORTS = 8192;
+
+  private static final int MAX_PORTS_A_RANK = 64;
 
   private final Wiring wiring;
   private final Call call;
@@ -45,7 +47,7 @@ final class Planner {
   }
 
   private Plan add(Algorithm algorithm) {
-    if (ports > MAX_PORTS) {
+    if (ports > Math.max(MAX_PORTS, MAX_PORTS_A_RANK * wiring.ranks())) {
       plansByRoot.clear();
       ports = 0;
     }

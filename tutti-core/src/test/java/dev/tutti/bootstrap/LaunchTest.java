@@ -107,6 +107,7 @@ class LaunchTest {
           TUTTI_LAUNCHER=lsf                        | TUTTI_LAUNCHER is 'lsf': it must be one of [tutti, torchrun,
           RANK=2 WORLD_SIZE=2                       | RANK is 2, but WORLD_SIZE is 2
           RANK=-1 WORLD_SIZE=2                      | RANK is '-1'
+          RANK=0 WORLD_SIZE=1048577                 | a job has at most 1048576 ranks
           srun SLURM_NODEID=4                       | SLURM_STEP_TASKS_PER_NODE is '2(x3),1'
           pmi2 RANK=0 WORLD_SIZE=2                  | no way to meet. Set TUTTI_RENDEZVOUS
           RANK=0 WORLD_SIZE=2 MASTER_ADDR=head      | MASTER_PORT is missing
