@@ -130,6 +130,8 @@
             <!-- "exports" would have us make JSpecify a requirement of our users. -->
             <arg>-Xlint:all,-incubating,-restricted,-processing,-try,-exports,-missing-explicit-ctor</arg>
             <arg>-Werror</arg>
+            <!-- The usual form of string concatenation takes milliseconds to link at each place. -->
+            <arg>-XDstringConcat=inline</arg>
           </compilerArgs>
         </configuration>
         <executions>

@@ -39,8 +39,7 @@ build_once() (
     {
       [[ -d $build ]] || compile "$stage" "$build"
       retire_other_builds "$build"
-      record_start_up "$build" "$stage/launcher.aot"
-      mv "$stage/launcher.aot" "$build/launcher.aot"
+      record_start_up "$build" "$stage" "$build/launcher.aot"
     } >&2 9>&-
   fi
   printf '%s\n' "$build"
@@ -70,6 +69,6 @@ compile() {
 # Caches are large and safe to unlink while in use, so they go at once. That dates their
 # directories, whose jars a job may still need and which stay for another week.
 retire_other_builds() {
-  find "$builds" -maxdepth 2 -name launcher.aot ! -path "*/${1##*/}/*" -delete
+  find "$builds" -maxdepth 2 -name 'launcher.aot*' ! -path "*/${1##*/}/*" -delete
   find "$builds" -mindepth 1 -maxdepth 1 -type d -mtime +7 ! -name "${1##*/}" -exec rm -rf {} +
 }

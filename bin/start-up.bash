@@ -1,14 +1,33 @@
-# Sourced by bin/tutti, which sets $jdk. Makes the JVM's ahead-of-time cache for the launcher.
+# Sourced by bin/tutti, which sets $root and $jdk. Makes the caches that the launcher and the ranks
+# start from.
 
 # By default a cache also holds machine code, which crashes a host that shares the file but has an
 # older CPU.
 portable_cache=(-XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching)
 
-# Writes to $2 the classes of a trial launch from the jars in $1. If the JVM cannot, an empty cache
-# only costs time.
+# Records the caches for the jars in $1, by way of the directory $2. The launcher's, $3, comes
+# last. If the JVM cannot make one, its lack only costs time.
 record_start_up() {
-  without_java_options "$jdk/bin/java" -XX:AOTCacheOutput="$2" "${portable_cache[@]}" -cp "$1/*" \
-    dev.tutti.cli.TuttiCommand run -n 2 --version >/dev/null 2>&1 || : >"$2"
+  local jars=$1 stage=$2 cache=$3
+  local cli=(-cp "$jars/*" dev.tutti.cli.TuttiCommand)
+  record_ranks "$stage" "${cli[@]}" >/dev/null 2>&1 && mv "$stage/ranks" "$cache.ranks" || true
+  without_java_options "$jdk/bin/java" -XX:AOTCacheOutput="$stage/launcher" "${portable_cache[@]}" \
+    "${cli[@]}" run -n 2 --version >/dev/null 2>&1 || : >"$stage/launcher"
+  mv "$stage/launcher" "$cache"
+}
+
+# Writes $1/ranks from a trial job. It is a plain archive of classes, since the Vector API's module
+# rules out an ahead-of-time cache. The trial must not heed the job that this may be a rank of.
+record_ranks() {
+  local stage=$1 java=(env -i PATH="$PATH" TUTTI_TIMEOUT=20s "$jdk/bin/java")
+  "${java[@]}" "${@:2}" run -n 2 -cp "$stage" -XX:DumpLoadedClassList="$stage/classes.%p" \
+    "$root/examples/Hello.java" || return
+  # Each list numbers its classes differently, and only the program's own need their numbers.
+  awk '!/ source: / { sub(/ id: [0-9]+$/, ""); if (!seen[$0]++) print }' "$stage"/classes.* \
+    >"$stage/classes"
+  "${java[@]}" -Xshare:dump -XX:SharedClassListFile="$stage/classes" \
+    -XX:SharedArchiveFile="$stage/ranks" --add-modules jdk.incubator.vector \
+    --enable-native-access=ALL-UNNAMED -cp "$("${java[@]}" "${@:2}" classpath)"
 }
 
 # Prints the path of this user's cache for the jars in $1. A cache fits only one JDK and one copy of
@@ -28,9 +47,8 @@ record_once() (
   [[ ! -e $cache ]] && stage=$(mktemp -d "$caches/stage.XXXXXX") || exit 0
   trap 'rm -rf "$stage"' EXIT
   # Caches are large. One that is still in use is recorded again.
-  find "$caches" -maxdepth 1 -name '*.aot' -mtime +30 -delete
-  record_start_up "$jars" "$stage/launcher.aot" 9>&-
-  mv "$stage/launcher.aot" "$cache" || true
+  find "$caches" -maxdepth 1 -name '*.aot*' -mtime +30 -delete
+  record_start_up "$jars" "$stage" "$cache" 9>&- || true
 )
 
 # Holds a lock on the directory $1, as descriptor 9, until this shell ends. Without flock each

@@ -14,7 +14,6 @@ import java.util.StringJoiner;
  * </pre>
  */
 public final class Signature {
-  
 
   /** As a count: the ranks' counts may differ. */
   public static final long OWN_COUNTS = -1;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tutti.Collective;
 import dev.tutti.DataType;
 import dev.tutti.ReduceOp;
-import dev.tutti.kernel.Conversions;
+import dev.tutti.kernel.HalfAccumulator;
 import dev.tutti.kernel.Kernel;
 import dev.tutti.kernel.Kernels;
 import dev.tutti.schedule.Shape;
@@ -21,16 +21,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class Arithmetic {
   private static final int STAGING_BYTES = 8 << 10;
+  private static final int HALF_PIECE_BYTES = HalfAccumulator.PIECE * Short.BYTES;
 
   private final int rank;
   private final int ranks;
   private final MemorySegment left;
   private final MemorySegment right;
-  private final MemorySegment narrow;
 
   private DataType type = DataType.INT8;
   private ReduceOp op = ReduceOp.SUM;
+  private Kernels kernels = Kernels.BEST;
   private @Nullable Kernel kernel;
+  private @Nullable HalfAccumulator halves;
   private ReduceOp.@Nullable Combiner combiner;
   private int itemBytes;
   private int pieceBytes;
@@ -41,15 +43,11 @@ final class Arithmetic {
   /** What finished sums are divided by, or 0. */
   private int divisor;
 
-  /** Whether results are written just as the kernel makes them. */
-  private boolean plain;
-
   Arithmetic(Wiring wiring) {
     rank = wiring.rank();
     ranks = wiring.ranks();
     left = wiring.allocate(STAGING_BYTES);
     right = wiring.allocate(STAGING_BYTES);
-    narrow = wiring.allocate(STAGING_BYTES / 2);
   }
 
   /** Takes on a call's type and operator. */
@@ -58,13 +56,13 @@ final class Arithmetic {
     type = call.type;
     op = call.op;
     combiner = call.op.combiner();
-    kernel = builtIn && call.blockBytes > 0 ? Kernels.BEST.accumulating(type, call.op) : null;
+    kernels = Kernels.suiting(call.blockBytes);
     widening = builtIn && Kernels.accumulator(type) != type ? 1 : 0;
+    kernel =
+        builtIn && widening == 0 && call.blockBytes > 0 ? kernels.accumulating(type, op) : null;
     divisor = call.op.id() == ReduceOp.AVERAGE.id() ? contributors(call.collective) : 0;
-    plain = widening == 0 && divisor == 0;
     itemBytes = call.op.itemWidth() * type.bytes();
-    pieceBytes =
-        combiner == null ? STAGING_BYTES >> widening : STAGING_BYTES / itemBytes * itemBytes;
+    pieceBytes = STAGING_BYTES / itemBytes * itemBytes;
   }
 
   private int contributors(Collective collective) {
@@ -89,12 +87,13 @@ final class Arithmetic {
     boolean asMade = widening == 0 && (divisor == 0 || step.partial);
     if (sources.length == 1 && (asMade || sources[0].partial == step.partial)) {
       copy(sources[0], step.targets, step.partial ? bytes << widening : bytes);
-    } else if (!asMade || sources.length != 2 || !combineDirectly(step, bytes)) {
+    } else if (widening != 0) {
+      for (int done = 0; done < bytes; done += HALF_PIECE_BYTES) {
+        runOnHalves(step, done, Math.min(HALF_PIECE_BYTES, bytes - done));
+      }
+    } else if (sources.length != 2 || !(asMade || divisor == 2) || !combineDirectly(step, bytes)) {
       boolean endsInTarget =
-          kernel != null
-              && widening == 0
-              && sources.length > 1
-              && step.targets[0].buffer.isNative();
+          kernel != null && sources.length > 1 && step.targets[0].buffer.isNative();
       for (int done = 0; done < bytes; done += pieceBytes) {
         int length = Math.min(pieceBytes, bytes - done);
         if (endsInTarget) {
@@ -103,6 +102,50 @@ final class Arithmetic {
           runStaged(step, done, length);
         }
       }
+    }
+  }
+
+  private void runOnHalves(Instruction step, int offset, int bytes) {
+    if (halves == null) {
+      halves = new HalfAccumulator(Kernels.BEST);
+    }
+    if (!finishPair(halves, step, offset, bytes)) {
+      accumulate(halves, step, offset, bytes);
+    }
+    for (Port target : step.targets) {
+      long at = target.at + (step.partial ? 2L * offset : offset);
+      halves.store(target.buffer.segment(), at, step.partial);
+    }
+  }
+
+  private boolean finishPair(HalfAccumulator piece, Instruction step, int offset, int bytes) {
+    Port a = step.sources[0];
+    Port b = step.sources[step.sources.length - 1];
+    return step.sources.length == 2
+        && !(step.partial || a.partial || b.partial)
+        && (divisor == 0 || divisor == 2)
+        && piece.finishPair(
+            type,
+            op,
+            bytes / Short.BYTES,
+            a.buffer.segment(),
+            a.at + offset,
+            b.buffer.segment(),
+            b.at + offset);
+  }
+
+  private void accumulate(HalfAccumulator piece, Instruction step, int offset, int bytes) {
+    for (int index = 0; index < step.sources.length; index++) {
+      Port source = step.sources[index];
+      long at = source.at + (source.partial ? 2L * offset : offset);
+      if (index == 0) {
+        piece.start(type, bytes / Short.BYTES, source.buffer.segment(), at, source.partial);
+      } else {
+        piece.combine(op, source.buffer.segment(), at, source.partial);
+      }
+    }
+    if (divisor > 1 && !step.partial) {
+      piece.divide(divisor);
     }
   }
 
@@ -129,9 +172,12 @@ final class Arithmetic {
       return false;
     }
     Kernel direct =
-        a.buffer.isNative()
-            ? kernel
-            : requireNonNull(Kernels.BEST.findExact(type, divisor == 0 ? op : ReduceOp.SUM, own));
+        divisor == 0 || step.partial
+            ? kernels.findExact(type, divisor == 0 ? op : ReduceOp.SUM, own)
+            : kernels.findMeanOfTwo(type, own);
+    if (direct == null) {
+      return false;
+    }
     MemorySegment other = b.buffer.segment();
     if (copy == null) {
       direct.combine(own, a.at, other, b.at, result, out.at, bytes);
@@ -153,9 +199,7 @@ final class Arithmetic {
     MemorySegment result = step.targets[0].buffer.segment();
     long resultAt = step.targets[0].at + offset;
     accumulate(step.sources, offset, bytes, result, resultAt);
-    if (divisor > 1 && !step.partial) {
-      Kernels.BEST.conversions().divide(type, result, resultAt, bytes / type.bytes(), divisor);
-    }
+    finish(step, result, resultAt, bytes);
     for (int index = 1; index < step.targets.length; index++) {
       Port target = step.targets[index];
       target.buffer.write(target.at + offset, result, resultAt, bytes);
@@ -168,12 +212,15 @@ final class Arithmetic {
     } else {
       accumulateForUser(combiner, step.sources, offset, bytes);
     }
-    if (!plain && !step.partial) {
-      finish(bytes / type.bytes());
-    }
-    int shift = step.partial ? widening : 0;
+    finish(step, left, 0, bytes);
     for (Port target : step.targets) {
-      target.buffer.write(target.at + (offset << shift), left, 0, bytes << shift);
+      target.buffer.write(target.at + offset, left, 0, bytes);
+    }
+  }
+
+  private void finish(Instruction step, MemorySegment sums, long at, int bytes) {
+    if (divisor > 1 && !step.partial) {
+      kernels.conversions().divide(type, sums, at, bytes / type.bytes(), divisor);
     }
   }
 
@@ -183,32 +230,21 @@ final class Arithmetic {
    */
   private void accumulate(
       Port[] sources, int offset, int bytes, MemorySegment result, long resultAt) {
-    boolean inPlace = sources.length > 1 && isUsableAsItLies(sources[0]);
+    boolean inPlace = sources.length > 1 && sources[0].buffer.isNative();
     MemorySegment sum =
         inPlace ? sources[0].buffer.segment() : stage(sources[0], offset, bytes, left);
-    long sumAt = inPlace ? sources[0].at + (offset << widening) : 0;
+    long sumAt = inPlace ? sources[0].at + offset : 0;
     for (int index = 1; index < sources.length; index++) {
       Port source = sources[index];
-      boolean usable = isUsableAsItLies(source);
+      boolean usable = source.buffer.isNative();
       MemorySegment term = usable ? source.buffer.segment() : stage(source, offset, bytes, right);
-      long termAt = usable ? source.at + (offset << widening) : 0;
+      long termAt = usable ? source.at + offset : 0;
       boolean last = index == sources.length - 1;
       requireNonNull(kernel)
-          .combine(
-              sum,
-              sumAt,
-              term,
-              termAt,
-              last ? result : left,
-              last ? resultAt : 0,
-              bytes << widening);
+          .combine(sum, sumAt, term, termAt, last ? result : left, last ? resultAt : 0, bytes);
       sum = left;
       sumAt = 0;
     }
-  }
-
-  private boolean isUsableAsItLies(Port source) {
-    return source.buffer.isNative() && (widening == 0 || source.partial);
   }
 
   /** A user's code only ever sees staging, so it cannot harm a slot or another rank's memory. */
@@ -219,29 +255,9 @@ final class Arithmetic {
     }
   }
 
-  /** Copies a piece to the start of a staging area, in the type that it is accumulated in. */
-  private MemorySegment stage(Port source, int offset, int bytes, MemorySegment staging) {
-    Buffer buffer = source.buffer;
-    if (widening == 0 || source.partial) {
-      buffer.read(source.at + (offset << widening), staging, 0, bytes << widening);
-    } else if (buffer.isNative()) {
-      Kernels.BEST
-          .conversions()
-          .widen(type, buffer.segment(), source.at + offset, staging, 0, bytes / 2);
-    } else {
-      buffer.read(source.at + offset, narrow, 0, bytes);
-      Kernels.BEST.conversions().widen(type, narrow, 0, staging, 0, bytes / 2);
-    }
+  /** Copies a piece to the start of a staging area. */
+  private static MemorySegment stage(Port source, int offset, int bytes, MemorySegment staging) {
+    source.buffer.read(source.at + offset, staging, 0, bytes);
     return staging;
-  }
-
-  private void finish(int count) {
-    Conversions conversions = Kernels.BEST.conversions();
-    if (divisor > 1) {
-      conversions.divide(Kernels.accumulator(type), left, 0, count, divisor);
-    }
-    if (widening != 0) {
-      conversions.narrow(type, left, 0, left, 0, count);
-    }
   }
 }

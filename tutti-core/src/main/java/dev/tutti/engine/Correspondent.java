@@ -46,7 +46,7 @@ final class Correspondent {
   private static final int SLICES_A_TURN = 16;
 
   /** Up to this size, two copies are quicker than the answer that a loan waits for. */
-  private static final int MAX_UNLENT_BYTES = 16 << 10;
+  static final int MAX_UNLENT_BYTES = 16 << 10;
 
   final int peer;
   final Chain<Transfer> posted = new Chain<>();
@@ -93,6 +93,24 @@ final class Correspondent {
       while (readFrame()) {} // Credit may be waiting in the channel.
     }
     proceed(send, Stage.ANNOUNCE);
+  }
+
+  /**
+   * Completes a receive that has not been posted, if the next message is for it, is short and comes
+   * soon. Nothing else may be waiting for a message.
+   *
+   * @param patience as in {@link Channel#poll}
+   */
+  boolean receiveAtOnce(Transfer receive, int patience) {
+    long at = channel.poll(patience);
+    if (at == Channel.NONE
+        || channel.kind() != EAGER
+        || !receive.accepts(Envelope.tag(channel.tag()))) {
+      return false;
+    }
+    deliver(receive, EAGER, channel.tag(), channel.inbound(), at);
+    channel.release();
+    return true;
   }
 
   /** Writes what it can, and reads for as long as anything here waits. */

@@ -53,6 +53,24 @@ final class Mailbox implements AutoCloseable {
     }
   }
 
+  /**
+   * Starts both sides of a blocking call. A short send goes first, and its receive then tries to do
+   * without the queues, which take longer than such a message does.
+   */
+  void post(Transfer send, Transfer receive, int patience) {
+    if (send.buffer.bytes() > Correspondent.MAX_UNLENT_BYTES) {
+      post(receive);
+      post(send);
+      return;
+    }
+    post(send);
+    Correspondent from =
+        receive.peer >= 0 && isIdle() && !awaitsAnyone() ? correspondent(receive.peer) : null;
+    if (from == null || !from.early.isEmpty() || !from.receiveAtOnce(receive, patience)) {
+      post(receive);
+    }
+  }
+
   private void postReceive(Transfer receive) {
     receive.stage = Transfer.Stage.AWAIT_MESSAGE;
     receive.number = ++receivesPosted;

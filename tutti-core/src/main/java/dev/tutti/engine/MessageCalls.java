@@ -89,9 +89,15 @@ public final class MessageCalls {
 
   private Status run(@Nullable TracedCall traced, long timeoutNanos) {
     try {
-      engine.post(receive);
-      engine.post(send);
-      engine.waitUntil(bothAreDone, timeoutNanos);
+      if (send.buffer.allocation() == null && receive.buffer.allocation() == null) {
+        engine.mailbox.post(send, receive, engine.patience());
+      } else {
+        engine.post(receive);
+        engine.post(send);
+      }
+      if (!bothAreDone.isOver()) {
+        engine.waitUntil(bothAreDone, timeoutNanos);
+      }
       engine.flush(timeoutNanos);
     } catch (RuntimeException | Error thrown) {
       throw Probe.fail(engine, traced, thrown);

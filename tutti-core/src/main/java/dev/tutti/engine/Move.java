@@ -29,7 +29,12 @@ record Move(Kind kind, Place from, Place to, int peer, @Nullable Channel channel
     STAGING
   }
 
-  record Place(Area area, int block) {}
+  record Place(Area area, int block) {
+    /** A record's own {@code equals} takes milliseconds to link. */
+    boolean is(Place other) {
+      return area == other.area && block == other.block;
+    }
+  }
 
   static final Place SUM = new Place(Area.STAGING, 0);
   static final Place TERM = new Place(Area.STAGING, 1);
@@ -45,7 +50,7 @@ record Move(Kind kind, Place from, Place to, int peer, @Nullable Channel channel
       for (Port target : step.targets) {
         if (target.channel != null) {
           moves.add(message(Kind.SEND, result, result, target));
-        } else if (!placeOf(target, call).equals(result)) {
+        } else if (!placeOf(target, call).is(result)) {
           moves.add(local(Kind.COPY, result, placeOf(target, call)));
         }
       }

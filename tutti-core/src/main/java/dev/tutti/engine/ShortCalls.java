@@ -31,7 +31,7 @@ final class ShortCalls implements Engine.Wait {
   private final @Nullable Probe probe;
   private final CallLog log;
   private final CallLog.Entry name;
-  private final int patience;
+
   private final long maxCount;
   private final MemorySegment staging;
   private final @Nullable Precedent[] precedents = new Precedent[PRECEDENTS];
@@ -48,7 +48,7 @@ final class ShortCalls implements Engine.Wait {
     probe = Probe.of(engine);
     log = engine.wiring.log();
     name = log.new Entry(0);
-    patience = engine.patience();
+
     maxCount = (long) MAX_BLOCK_BYTES * engine.wiring.ranks();
     staging = engine.wiring.allocate(2L * MAX_BLOCK_BYTES);
   }
@@ -132,7 +132,10 @@ final class ShortCalls implements Engine.Wait {
     known.inKind = in.getClass();
     known.outKind = out.getClass();
     boolean combinable = op != null && (outCount == 0 || Kernels.areAlike(in, out));
-    known.direct = combinable ? Kernels.BEST.findExact(type, requireNonNull(op), in) : null;
+    known.direct =
+        combinable
+            ? Kernels.suiting(inCount * type.bytes()).findExact(type, requireNonNull(op), in)
+            : null;
     candidate = known;
     return false;
   }
@@ -152,7 +155,10 @@ final class ShortCalls implements Engine.Wait {
     if (ran != null
         && ran.blockBytes <= MAX_BLOCK_BYTES
         && (precedent.op == null || precedent.direct != null)) {
-      precedent.staged = precedent.op == null ? null : Kernels.BEST.accumulating(ran.type, ran.op);
+      precedent.staged =
+          precedent.op == null
+              ? null
+              : Kernels.suiting(ran.blockBytes).accumulating(ran.type, ran.op);
       precedent.moves = engine.execution.moves();
       precedent.signature = ran.signature;
       precedent.count = ran.count;
@@ -220,7 +226,7 @@ final class ShortCalls implements Engine.Wait {
   }
 
   private long receive(Move move, Channel channel, int bytes, long stamp) {
-    long at = channel.poll(patience);
+    long at = channel.poll(engine.patience());
     if (at == Channel.NONE) {
       await(move, bytes);
       at = channel.poll(0);

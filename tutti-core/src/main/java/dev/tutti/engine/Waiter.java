@@ -14,6 +14,12 @@ final class Waiter {
   /** Where ranks share cores, the awaited one needs this core, and sleeping frees it for longer. */
   private static final int CROWDED_YIELDS = 50;
 
+  /**
+   * At first the JIT shares the core. Spinning would also have it compile the wait before the work,
+   * which made a job's first 1,000 calls take three times as long.
+   */
+  private static final int COLD_WAITS = 3000;
+
   private static final int PATIENCE_NANOS = 2000;
   private static final long FIRST_SLEEP_NANOS = 1_000_000;
 
@@ -25,7 +31,11 @@ final class Waiter {
 
   private final Links links;
   private final Doorbell doorbell;
-  private final boolean crowded;
+
+  /** Whether it gives way at once, and for how many more waits if that is only for now. */
+  private boolean crowded;
+
+  private int coldWaits;
   private int pauses;
   private boolean asleep;
   private boolean stalled;
@@ -36,7 +46,8 @@ final class Waiter {
   Waiter(Links links, boolean crowded) {
     this.links = links;
     this.doorbell = links.doorbell();
-    this.crowded = crowded;
+    this.crowded = true;
+    coldWaits = crowded ? 0 : COLD_WAITS;
   }
 
   /**
@@ -52,6 +63,9 @@ final class Waiter {
     stop();
     stalled = false;
     pauses = 0;
+    if (coldWaits > 0) {
+      crowded = --coldWaits > 0;
+    }
   }
 
   /** Stops listening for rings, as a driver leaves. The stall's clock runs on for the next. */

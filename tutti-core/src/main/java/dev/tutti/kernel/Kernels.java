@@ -32,9 +32,27 @@ public final class Kernels {
     MemorySegment.ofArray(new char[0]).getClass()
   };
 
+  /** The elements of the arrays behind each of those. Chars count as shorts. */
+  private static final @Nullable Class<?>[] ELEMENTS = {
+    null,
+    float.class,
+    float.class,
+    double.class,
+    double.class,
+    long.class,
+    long.class,
+    int.class,
+    int.class,
+    byte.class,
+    short.class,
+    short.class
+  };
+
   private static final int CASES = DataType.values().length * OPERATORS;
 
-  public static final Kernels SCALAR = new Kernels(false);
+  private static final int MIN_VECTOR_BYTES = 64;
+
+  static final Kernels SCALAR = new Kernels(false);
 
   /** The vector kernels where the JVM has their module, and otherwise the scalar ones. */
   public static final Kernels BEST =
@@ -44,10 +62,16 @@ public final class Kernels {
 
   private final boolean vectors;
   private final @Nullable Kernel[] made = new Kernel[HOMES.length * CASES];
+  private final @Nullable HalfPair[] pairs = new HalfPair[CASES];
   private @Nullable Conversions conversions;
 
   private Kernels(boolean vectors) {
     this.vectors = vectors;
+  }
+
+  /** Returns the family for blocks of a size. The Vector API takes 30 ms to load. */
+  public static Kernels suiting(long bytes) {
+    return bytes < MIN_VECTOR_BYTES ? SCALAR : BEST;
   }
 
   public boolean usesVectors() {
@@ -67,24 +91,45 @@ public final class Kernels {
   }
 
   /**
-   * Returns the kernel whose results are final as they stand, if the operator has one.
+   * Returns the kernel whose results are final as they stand, if the operator has one and the
+   * memory suits it.
    *
    * @param sample memory of the kind that its {@code left} and {@code out} will be
    */
   public @Nullable Kernel findExact(DataType type, ReduceOp op, Object sample) {
-    if (op.id() < 0) {
+    if (op.id() < 0 || op.id() == AVERAGE_ID) {
       return null;
     }
     int home = homeOf(sample);
     // A race is harmless, since kernels have no fields.
     Kernel kernel = made[index(type, op, home)];
-    if (kernel != null
-        || op.id() == AVERAGE_ID
-        || accumulator(type) != type
-        || !op.supports(type)) {
+    if (kernel != null || accumulator(type) != type || !op.supports(type) || !fits(type, home)) {
       return kernel;
     }
     return make(type, op, home);
+  }
+
+  /** As {@link #findExact}, for the average of two FLOAT32 or FLOAT64 values. */
+  public @Nullable Kernel findMeanOfTwo(DataType type, Object sample) {
+    int home = homeOf(sample);
+    Kernel kernel = made[index(type, ReduceOp.AVERAGE, home)];
+    return kernel != null || !fits(type, home) ? kernel : make(type, ReduceOp.AVERAGE, home);
+  }
+
+  /** Vectors over an array of another type are boxed, and up to 200 times slower. */
+  private boolean fits(DataType type, int home) {
+    Class<?> elements = ELEMENTS[home];
+    return !vectors || elements == null || elements == laneOf(type);
+  }
+
+  /** Returns the Java type of a type's elements. */
+  static Class<?> laneOf(DataType type) {
+    return switch (type.bytes()) {
+      case 1 -> byte.class;
+      case 2 -> short.class;
+      case 4 -> type.isFloatingPoint() ? float.class : int.class;
+      default -> type.isFloatingPoint() ? double.class : long.class;
+    };
   }
 
   /** Returns whether one kernel can take both as its {@code left} and {@code out}. */
@@ -107,6 +152,16 @@ public final class Kernels {
     return home * CASES + type.ordinal() * OPERATORS + op.id();
   }
 
+  /** Returns the one-pass kernel for a 16-bit type, which only the vector family has. */
+  @Nullable HalfPair findPair(DataType type, ReduceOp op) {
+    int index = index(type, op, 0);
+    if (vectors && pairs[index] == null) {
+      pairs[index] =
+          new Template(type, op, short[].class, null).instantiate("VectorHalfPair", HalfPair.class);
+    }
+    return pairs[index];
+  }
+
   public Conversions conversions() {
     if (conversions == null) {
       conversions = vectors ? new VectorConversions() : new Conversions();
@@ -120,7 +175,7 @@ public final class Kernels {
       Kernel tail = vectors ? SCALAR.make(type, op, home) : null;
       kernel =
           new Template(type, op, HOMES[home], tail)
-              .instantiate(vectors ? "VectorKernel" : "ScalarKernel");
+              .instantiate(vectors ? "VectorKernel" : "ScalarKernel", Kernel.class);
       made[index(type, op, home)] = kernel;
     }
     return kernel;

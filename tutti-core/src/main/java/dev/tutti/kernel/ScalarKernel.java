@@ -40,7 +40,7 @@ final class ScalarKernel extends Kernel {
   private static long apply(long a, long b) {
     if (TYPE == DataType.FLOAT32) {
       return Float.floatToIntBits(
-          onFloats(Float.intBitsToFloat((int) a), Float.intBitsToFloat((int) b)));
+          Template.apply(OP, Float.intBitsToFloat((int) a), Float.intBitsToFloat((int) b)));
     }
     if (TYPE == DataType.FLOAT64) {
       return Double.doubleToLongBits(
@@ -49,17 +49,10 @@ final class ScalarKernel extends Kernel {
     return onIntegers(a, b);
   }
 
-  private static float onFloats(float a, float b) {
-    if (OP == ReduceOp.SUM) {
-      return a + b;
-    }
-    if (OP == ReduceOp.PRODUCT) {
-      return a * b;
-    }
-    return OP == ReduceOp.MIN ? Math.min(a, b) : Math.max(a, b);
-  }
-
   private static double onDoubles(double a, double b) {
+    if (OP == ReduceOp.AVERAGE) {
+      return (a + b) / 2;
+    }
     if (OP == ReduceOp.SUM) {
       return a + b;
     }

@@ -30,12 +30,12 @@ record Template(DataType type, ReduceOp op, Class<?> home, @Nullable Kernel scal
     }
   }
 
-  Kernel instantiate(String className) {
+  <T> T instantiate(String className, Class<T> kind) {
     try (InputStream code = Template.class.getResourceAsStream(className + ".class")) {
       return MethodHandles.lookup()
           .defineHiddenClassWithClassData(requireNonNull(code).readAllBytes(), this, true)
           .lookupClass()
-          .asSubclass(Kernel.class)
+          .asSubclass(kind)
           .getDeclaredConstructor()
           .newInstance();
     } catch (IOException | ReflectiveOperationException e) {
@@ -49,6 +49,21 @@ record Template(DataType type, ReduceOp op, Class<?> home, @Nullable Kernel scal
    */
   static MemorySegment view(Class<?> home, Object segment) {
     return (MemorySegment) home.cast(segment);
+  }
+
+  /** Combines two floats. With a constant operator it compiles to that case alone. */
+  @SuppressWarnings("ReferenceEquality") // The built-in operators are constants.
+  static float apply(ReduceOp op, float a, float b) {
+    if (op == ReduceOp.SUM) {
+      return a + b;
+    }
+    if (op == ReduceOp.AVERAGE) {
+      return (a + b) / 2;
+    }
+    if (op == ReduceOp.PRODUCT) {
+      return a * b;
+    }
+    return op == ReduceOp.MIN ? Math.min(a, b) : Math.max(a, b);
   }
 
   boolean unsigned() {

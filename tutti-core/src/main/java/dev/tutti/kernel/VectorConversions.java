@@ -1,11 +1,9 @@
 package dev.tutti.kernel;
 
-import static jdk.incubator.vector.VectorOperators.GE;
 import static jdk.incubator.vector.VectorOperators.GT;
 import static jdk.incubator.vector.VectorOperators.I2S;
 import static jdk.incubator.vector.VectorOperators.LSHL;
 import static jdk.incubator.vector.VectorOperators.LSHR;
-import static jdk.incubator.vector.VectorOperators.LT;
 import static jdk.incubator.vector.VectorOperators.S2I;
 
 import dev.tutti.DataType;
@@ -19,7 +17,7 @@ import jdk.incubator.vector.ShortVector;
 import jdk.incubator.vector.VectorShape;
 import jdk.incubator.vector.VectorSpecies;
 
-/** {@link Conversions} on the Vector API, which has no 16-bit floats, so they are done on bits. */
+/** {@link Conversions} on the Vector API, where the JIT would not use vectors by itself. */
 final class VectorConversions extends Conversions {
   private static final VectorSpecies<Integer> INTS = IntVector.SPECIES_PREFERRED;
   private static final VectorSpecies<Short> SHORTS =
@@ -29,45 +27,44 @@ final class VectorConversions extends Conversions {
   private static final int LANES = INTS.length();
   private static final ByteOrder ORDER = ByteOrder.nativeOrder();
 
+  private static final VectorSpecies<Short> MANY_SHORTS = ShortVector.SPECIES_PREFERRED;
   private static final int INFINITY = 0x7f800000;
-  private static final int FLOAT16_INFINITY = 0x7c00;
-
-  /** How many more fraction bits float32 has than float16. */
-  private static final int EXTRA_BITS = 13;
-
-  /** The difference of the two exponent biases, in a float32's exponent field. */
-  private static final int REBIAS = (127 - 15) << 23;
-
-  private static final float FLOAT16_MIN_NORMAL = 0x1p-14f;
-  private static final int MIN_NORMAL_BITS = Float.floatToRawIntBits(FLOAT16_MIN_NORMAL);
-
-  /** One unit in this number's last place is float16's smallest step, so adding it rounds. */
-  private static final float SUBNORMAL_ROUNDER = 0.5f;
-
-  private static final int ROUNDER_BITS = Float.floatToRawIntBits(SUBNORMAL_ROUNDER);
 
   @Override
-  public void widen(
-      DataType type, MemorySegment from, long fromAt, MemorySegment to, long toAt, int count) {
-    int body = count & -LANES;
-    if (type == DataType.FLOAT16) {
-      widenFloat16(from, fromAt, to, toAt, body);
-    } else {
-      widenBfloat16(from, fromAt, to, toAt, body);
+  void unifyFloat16Nans(short[] values, int start, int end) {
+    int i = start;
+    for (; i <= end - MANY_SHORTS.length(); i += MANY_SHORTS.length()) {
+      ShortVector bits = ShortVector.fromArray(MANY_SHORTS, values, i);
+      bits.blend(FLOAT16_NAN, bits.and(Short.MAX_VALUE).compare(GT, FLOAT16_INFINITY))
+          .intoArray(values, i);
     }
-    super.widen(type, from, fromAt + 2L * body, to, toAt + 4L * body, count - body);
+    super.unifyFloat16Nans(values, i, end);
   }
 
   @Override
-  public void narrow(
-      DataType type, MemorySegment from, long fromAt, MemorySegment to, long toAt, int count) {
-    int body = count & -LANES;
-    if (type == DataType.FLOAT16) {
-      narrowFloat16(from, fromAt, to, toAt, body);
-    } else {
-      narrowBfloat16(from, fromAt, to, toAt, body);
+  void widenBfloat16(short[] from, float[] to, int start, int end) {
+    int i = start;
+    for (; i <= end - LANES; i += LANES) {
+      IntVector bits =
+          (IntVector) ShortVector.fromArray(SHORTS, from, i).convertShape(S2I, INTS, 0);
+      bits.lanewise(LSHL, Short.SIZE).reinterpretAsFloats().intoArray(to, i);
     }
-    super.narrow(type, from, fromAt + 4L * body, to, toAt + 2L * body, count - body);
+    super.widenBfloat16(from, to, i, end);
+  }
+
+  @Override
+  void narrowBfloat16(float[] from, short[] to, int start, int end) {
+    int i = start;
+    for (; i <= end - LANES; i += LANES) {
+      IntVector bits = FloatVector.fromArray(FLOATS, from, i).reinterpretAsInts();
+      IntVector rounded =
+          bits.add(bits.lanewise(LSHR, Short.SIZE).and(1))
+              .add(0x7fff)
+              .lanewise(LSHR, Short.SIZE)
+              .blend(BFLOAT16_NAN, bits.and(Integer.MAX_VALUE).compare(GT, INFINITY));
+      ((ShortVector) rounded.convertShape(I2S, SHORTS, 0)).intoArray(to, i);
+    }
+    super.narrowBfloat16(from, to, i, end);
   }
 
   @Override
@@ -79,75 +76,6 @@ final class VectorConversions extends Conversions {
       divideDoubles(values, at, bodyBytes, divisor);
     }
     super.divide(type, values, at + bodyBytes, count - bodyBytes / type.bytes(), divisor);
-  }
-
-  private static void widenBfloat16(
-      MemorySegment from, long fromAt, MemorySegment to, long toAt, int count) {
-    MemorySegment source = Native.cast(from);
-    MemorySegment target = Native.cast(to);
-    for (long i = 0; Loops.below(i, count); i += LANES) {
-      ShortVector halves = ShortVector.fromMemorySegment(SHORTS, source, fromAt + 2 * i, ORDER);
-      IntVector bits = (IntVector) halves.convertShape(S2I, INTS, 0);
-      bits.lanewise(LSHL, Short.SIZE).intoMemorySegment(target, toAt + 4 * i, ORDER);
-    }
-  }
-
-  private static void widenFloat16(
-      MemorySegment from, long fromAt, MemorySegment to, long toAt, int count) {
-    MemorySegment source = Native.cast(from);
-    MemorySegment target = Native.cast(to);
-    for (long i = 0; Loops.below(i, count); i += LANES) {
-      ShortVector halves = ShortVector.fromMemorySegment(SHORTS, source, fromAt + 2 * i, ORDER);
-      IntVector bits = (IntVector) halves.convertShape(S2I, INTS, 0);
-      IntVector normal = bits.and(0x7fff).lanewise(LSHL, EXTRA_BITS).add(REBIAS);
-      // A subnormal, read as if it had the least exponent and a leading one, is too big by that
-      // one.
-      IntVector subnormal =
-          normal.add(1 << 23).reinterpretAsFloats().sub(FLOAT16_MIN_NORMAL).reinterpretAsInts();
-      normal
-          .blend(subnormal, normal.compare(LT, MIN_NORMAL_BITS))
-          .blend(normal.or(INFINITY), normal.compare(GE, (FLOAT16_INFINITY << EXTRA_BITS) + REBIAS))
-          .or(bits.and(Integer.MIN_VALUE))
-          .intoMemorySegment(target, toAt + 4 * i, ORDER);
-    }
-  }
-
-  private static void narrowBfloat16(
-      MemorySegment from, long fromAt, MemorySegment to, long toAt, int count) {
-    MemorySegment source = Native.cast(from);
-    MemorySegment target = Native.cast(to);
-    for (long i = 0; Loops.below(i, count); i += LANES) {
-      IntVector bits = IntVector.fromMemorySegment(INTS, source, fromAt + 4 * i, ORDER);
-      IntVector rounded =
-          bits.add(bits.lanewise(LSHR, Short.SIZE).and(1))
-              .add(0x7fff)
-              .lanewise(LSHR, Short.SIZE)
-              .blend(BFLOAT16_NAN, bits.and(Integer.MAX_VALUE).compare(GT, INFINITY));
-      ((ShortVector) rounded.convertShape(I2S, SHORTS, 0))
-          .intoMemorySegment(target, toAt + 2 * i, ORDER);
-    }
-  }
-
-  private static void narrowFloat16(
-      MemorySegment from, long fromAt, MemorySegment to, long toAt, int count) {
-    MemorySegment source = Native.cast(from);
-    MemorySegment target = Native.cast(to);
-    for (long i = 0; Loops.below(i, count); i += LANES) {
-      IntVector bits = IntVector.fromMemorySegment(INTS, source, fromAt + 4 * i, ORDER);
-      IntVector size = bits.and(Integer.MAX_VALUE);
-      IntVector subnormal =
-          size.reinterpretAsFloats().add(SUBNORMAL_ROUNDER).reinterpretAsInts().sub(ROUNDER_BITS);
-      IntVector rounded =
-          size.add(size.lanewise(LSHR, EXTRA_BITS).and(1))
-              .add((1 << (EXTRA_BITS - 1)) - 1 - REBIAS)
-              .lanewise(LSHR, EXTRA_BITS)
-              .min(FLOAT16_INFINITY)
-              .blend(subnormal, size.compare(LT, MIN_NORMAL_BITS))
-              .or(bits.lanewise(LSHR, Short.SIZE).and(0x8000))
-              .blend(FLOAT16_NAN, size.compare(GT, INFINITY));
-      ((ShortVector) rounded.convertShape(I2S, SHORTS, 0))
-          .intoMemorySegment(target, toAt + 2 * i, ORDER);
-    }
   }
 
   private static void divideFloats(MemorySegment values, long at, int bytes, float divisor) {

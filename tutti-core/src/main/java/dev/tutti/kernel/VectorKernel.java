@@ -3,6 +3,7 @@ package dev.tutti.kernel;
 import static java.util.Objects.requireNonNull;
 
 import dev.tutti.DataType;
+import dev.tutti.ReduceOp;
 import dev.tutti.os.Native;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
@@ -22,12 +23,14 @@ final class VectorKernel extends Kernel {
   private static final boolean NATIVE = HOME.isInstance(MemorySegment.NULL);
   private static final Kernel TAIL = requireNonNull(CASE.scalar());
   private static final VectorSpecies<Object> SPECIES = species();
-  private static final VectorOperators.Binary OPERATOR = operator();
+  private static final VectorOperators.Binary OPERATOR = VectorOperator.of(CASE);
   private static final int STRIDE = SPECIES.vectorByteSize();
   private static final int WIDTH_SHIFT = Integer.numberOfTrailingZeros(CASE.type().bytes());
   private static final ByteOrder ORDER = ByteOrder.nativeOrder();
   private static final boolean FLOATS = CASE.type().isFloatingPoint();
-  private static final Vector<Object> NAN = nan();
+  private static final boolean HALVES = CASE.op().equals(ReduceOp.AVERAGE);
+  private static final Vector<Object> NAN = constant(Double.NaN);
+  private static final Vector<Object> HALF = constant(0.5);
 
   @Override
   public void combine(
@@ -93,6 +96,9 @@ final class VectorKernel extends Kernel {
           SPECIES
               .fromMemorySegment(a, leftAt + i, ORDER)
               .lanewise(OPERATOR, SPECIES.fromMemorySegment(b, rightAt + i, ORDER));
+      if (HALVES) {
+        result = result.lanewise(VectorOperators.MUL, HALF);
+      }
       if (FLOATS) {
         result = result.blend(NAN, result.compare(VectorOperators.NE, result));
       }
@@ -117,6 +123,9 @@ final class VectorKernel extends Kernel {
           SPECIES
               .fromArray(left, (int) ((leftAt + i) >>> WIDTH_SHIFT))
               .lanewise(OPERATOR, SPECIES.fromMemorySegment(b, rightAt + i, ORDER));
+      if (HALVES) {
+        result = result.lanewise(VectorOperators.MUL, HALF);
+      }
       if (FLOATS) {
         result = result.blend(NAN, result.compare(VectorOperators.NE, result));
       }
@@ -136,37 +145,17 @@ final class VectorKernel extends Kernel {
 
   @SuppressWarnings("unchecked") // All vectors here have the one species.
   private static VectorSpecies<Object> species() {
-    Class<?> lane =
-        switch (CASE.type().bytes()) {
-          case 1 -> byte.class;
-          case 2 -> short.class;
-          case 4 -> CASE.type().isFloatingPoint() ? float.class : int.class;
-          default -> CASE.type().isFloatingPoint() ? double.class : long.class;
-        };
-    return (VectorSpecies<Object>) VectorSpecies.ofPreferred(lane);
+    return (VectorSpecies<Object>) VectorSpecies.ofPreferred(Kernels.laneOf(CASE.type()));
   }
 
-  private static VectorOperators.Binary operator() {
-    return switch (CASE.op().name()) {
-      case "SUM" -> VectorOperators.ADD;
-      case "PRODUCT" -> VectorOperators.MUL;
-      case "MIN" -> CASE.unsigned() ? VectorOperators.UMIN : VectorOperators.MIN;
-      case "MAX" -> CASE.unsigned() ? VectorOperators.UMAX : VectorOperators.MAX;
-      case "BIT_AND" -> VectorOperators.AND;
-      case "BIT_OR" -> VectorOperators.OR;
-      case "BIT_XOR" -> VectorOperators.XOR;
-      default -> throw new AssertionError(CASE.op());
-    };
-  }
-
-  private static Vector<Object> nan() {
+  private static Vector<Object> constant(double value) {
     if (!FLOATS) {
       return SPECIES.zero();
     }
-    Vector<?> nan =
+    Vector<?> lanes =
         CASE.type() == DataType.FLOAT32
-            ? FloatVector.broadcast(FloatVector.SPECIES_PREFERRED, Float.NaN)
-            : DoubleVector.broadcast(DoubleVector.SPECIES_PREFERRED, Double.NaN);
-    return nan.check(SPECIES);
+            ? FloatVector.broadcast(FloatVector.SPECIES_PREFERRED, (float) value)
+            : DoubleVector.broadcast(DoubleVector.SPECIES_PREFERRED, value);
+    return lanes.check(SPECIES);
   }
 }

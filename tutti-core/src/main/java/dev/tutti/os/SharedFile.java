@@ -24,7 +24,7 @@ public sealed interface SharedFile extends AutoCloseable permits MemoryFile, Tem
   static MemorySegment map(String name, long offset, long bytes, Arena arena) throws IOException {
     try (FileChannel file =
         FileChannel.open(pathOf(name), StandardOpenOption.READ, StandardOpenOption.WRITE)) {
-      return file.map(FileChannel.MapMode.READ_WRITE, offset, bytes, arena);
+      return Native.asPlain(file.map(FileChannel.MapMode.READ_WRITE, offset, bytes, arena), arena);
     }
   }
 }

@@ -92,7 +92,7 @@ record Member(
   /** Returns whether this process can map that member's heap. */
   boolean canBeMapped() {
     try (Arena arena = Arena.ofConfined()) {
-      return !heapName.isEmpty() && SharedFile.map(heapName, 0, 1, arena).isMapped();
+      return !heapName.isEmpty() && SharedFile.map(heapName, 0, 1, arena).byteSize() == 1;
     } catch (IOException denied) {
       return false;
     }

@@ -6,7 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import dev.tutti.DataType;
 import dev.tutti.ReduceOp;
 import dev.tutti.Span;
-import dev.tutti.kernel.Conversions;
+import dev.tutti.kernel.HalfAccumulator;
 import dev.tutti.kernel.Kernel;
 import dev.tutti.kernel.Kernels;
 import java.lang.foreign.Arena;
@@ -18,12 +18,12 @@ import java.lang.foreign.MemorySegment;
  * sums and products of their memory are made on a copy.
  */
 final class Elementwise {
-  private static final int PIECE = 2048;
-  private static final Conversions CONVERSIONS = Kernels.BEST.conversions();
+  private static final int PIECE = HalfAccumulator.PIECE;
 
   @FunctionalInterface
   private interface PieceWork {
-    void run(long offset, int count, MemorySegment first, MemorySegment second);
+    void run(
+        long offset, int count, MemorySegment first, MemorySegment second, HalfAccumulator halves);
   }
 
   private Elementwise() {}
@@ -32,9 +32,9 @@ final class Elementwise {
   static void convert(Span from, Span to) {
     inPieces(
         to,
-        (offset, count, piece, _) -> {
-          load(from, offset, count, piece);
-          store(piece, to, offset, count);
+        (offset, count, piece, _, halves) -> {
+          load(from, offset, count, piece, halves);
+          store(piece, to, offset, count, halves);
         });
   }
 
@@ -47,11 +47,11 @@ final class Elementwise {
     int width = Kernels.accumulator(sum.type()).bytes();
     inPieces(
         sum,
-        (offset, count, left, right) -> {
-          load(sum, offset, count, left);
-          load(term, offset, count, right);
+        (offset, count, left, right, halves) -> {
+          load(sum, offset, count, left, halves);
+          load(term, offset, count, right, halves);
           kernel.combine(left, 0, right, 0, left, 0, count * width);
-          store(left, sum, offset, count);
+          store(left, sum, offset, count, halves);
         });
   }
 
@@ -62,8 +62,8 @@ final class Elementwise {
   private static void scaleOnHost(Span values, double factor) {
     inPieces(
         values,
-        (offset, count, piece, _) -> {
-          load(values, offset, count, piece);
+        (offset, count, piece, _, halves) -> {
+          load(values, offset, count, piece, halves);
           for (long i = 0; i < count; i++) {
             if (values.type() == DataType.FLOAT64) {
               piece.setAtIndex(JAVA_DOUBLE, i, piece.getAtIndex(JAVA_DOUBLE, i) * factor);
@@ -71,7 +71,7 @@ final class Elementwise {
               piece.setAtIndex(JAVA_FLOAT, i, (float) (piece.getAtIndex(JAVA_FLOAT, i) * factor));
             }
           }
-          store(piece, values, offset, count);
+          store(piece, values, offset, count, halves);
         });
   }
 
@@ -80,27 +80,33 @@ final class Elementwise {
       long longest = Math.min(PIECE, span.count());
       MemorySegment first = arena.allocate(JAVA_DOUBLE, longest);
       MemorySegment second = arena.allocate(JAVA_DOUBLE, longest);
+      HalfAccumulator halves = new HalfAccumulator(Kernels.BEST);
       for (long offset = 0; offset < span.count(); offset += PIECE) {
-        work.run(offset, (int) Math.min(PIECE, span.count() - offset), first, second);
+        work.run(offset, (int) Math.min(PIECE, span.count() - offset), first, second, halves);
       }
     }
   }
 
-  /** Fills the start of a piece. 16-bit elements are widened from its upper half. */
-  private static void load(Span from, long offset, int count, MemorySegment piece) {
+  /** Fills the start of a piece. 16-bit elements are widened. */
+  private static void load(
+      Span from, long offset, int count, MemorySegment piece, HalfAccumulator halves) {
     long width = from.type().bytes();
-    long at = width == Short.BYTES ? piece.byteSize() / 2 : 0;
-    MemorySegment.copy(from.segment(), offset * width, piece, at, count * width);
     if (width == Short.BYTES) {
-      CONVERSIONS.widen(from.type(), piece, at, piece, 0, count);
+      halves.start(from.type(), count, from.segment(), offset * width, false);
+      halves.store(piece, 0, true);
+    } else {
+      MemorySegment.copy(from.segment(), offset * width, piece, 0, count * width);
     }
   }
 
-  private static void store(MemorySegment piece, Span to, long offset, int count) {
+  private static void store(
+      MemorySegment piece, Span to, long offset, int count, HalfAccumulator halves) {
     long width = to.type().bytes();
     if (width == Short.BYTES) {
-      CONVERSIONS.narrow(to.type(), piece, 0, piece, 0, count);
+      halves.start(to.type(), count, piece, 0, true);
+      halves.store(to.segment(), offset * width, false);
+    } else {
+      MemorySegment.copy(piece, 0, to.segment(), offset * width, count * width);
     }
-    MemorySegment.copy(piece, 0, to.segment(), offset * width, count * width);
   }
 }

@@ -2,6 +2,8 @@ package dev.tutti.tuning;
 
 import static java.util.Objects.requireNonNull;
 
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
@@ -75,7 +77,12 @@ public record Costs(Map<Constant, Double> values) {
   /** Returns all the constants, as {@link #parse} reads them. */
   public String text() {
     return values.entrySet().stream()
-        .map(each -> String.format(Locale.ROOT, "%s=%.3f", each.getKey(), each.getValue()))
+        // A Formatter would add 20 ms to every job's start.
+        .map(
+            each ->
+                each.getKey()
+                    + "="
+                    + BigDecimal.valueOf(each.getValue()).setScale(3, RoundingMode.HALF_UP))
         .collect(Collectors.joining(","))
         .toLowerCase(Locale.ROOT);
   }

@@ -32,7 +32,7 @@ class KernelsTest {
       mode = EnumSource.Mode.EXCLUDE)
   void everyOperatorOnNativeMemory(DataType type) {
     for (ReduceOp op : ReduceOp.BUILT_IN) {
-      if (op.supports(type) && !op.equals(ReduceOp.AVERAGE)) {
+      if (op.supports(type)) {
         compare(type, op, Arena.ofAuto().allocate(BYTES, 64));
       }
     }
@@ -44,24 +44,48 @@ class KernelsTest {
     compare(DataType.FLOAT64, ReduceOp.MIN, new double[BYTES / 8]);
     compare(DataType.INT32, ReduceOp.PRODUCT, new int[BYTES / 4]);
     compare(DataType.INT64, ReduceOp.MAX, new long[BYTES / 8]);
-    for (MemorySegment heap :
-        List.of(
-            MemorySegment.ofArray(new byte[BYTES]),
-            MemorySegment.ofArray(new short[BYTES / 2]),
-            MemorySegment.ofArray(new char[BYTES / 2]),
-            MemorySegment.ofArray(new int[BYTES / 4]),
-            MemorySegment.ofArray(new float[BYTES / 4]),
-            MemorySegment.ofArray(new long[BYTES / 8]),
-            MemorySegment.ofArray(new double[BYTES / 8]))) {
-      compare(DataType.UINT8, ReduceOp.MAX, heap);
-      compare(DataType.FLOAT64, ReduceOp.SUM, heap);
+    compare(DataType.UINT8, ReduceOp.MAX, MemorySegment.ofArray(new byte[BYTES]));
+    compare(DataType.INT16, ReduceOp.SUM, MemorySegment.ofArray(new short[BYTES / 2]));
+    compare(DataType.UINT16, ReduceOp.MIN, MemorySegment.ofArray(new char[BYTES / 2]));
+    compare(DataType.UINT32, ReduceOp.MAX, MemorySegment.ofArray(new int[BYTES / 4]));
+    compare(DataType.FLOAT32, ReduceOp.AVERAGE, MemorySegment.ofArray(new float[BYTES / 4]));
+    compare(DataType.INT64, ReduceOp.BIT_OR, MemorySegment.ofArray(new long[BYTES / 8]));
+    compare(DataType.FLOAT64, ReduceOp.SUM, MemorySegment.ofArray(new double[BYTES / 8]));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"FLOAT16", "BFLOAT16"})
+  void aPairOfHalvesGivesTheBitsOfTheLongWay(DataType type) {
+    int count = HalfAccumulator.PIECE - 3;
+    HalfAccumulator quick = new HalfAccumulator(Kernels.BEST);
+    HalfAccumulator slow = new HalfAccumulator(Kernels.SCALAR);
+    MemorySegment operands = MemorySegment.ofArray(new long[count]);
+    short[] actual = new short[count];
+    short[] expected = new short[count];
+    for (ReduceOp op : ReduceOp.BUILT_IN.stream().filter(each -> each.supports(type)).toList()) {
+      for (int round = 0; round < 20; round++) {
+        operands.copyFrom(MemorySegment.ofArray(random.longs(count).toArray()));
+        assertThat(quick.finishPair(type, op, count, operands, 0, operands, 2L * count)).isTrue();
+        quick.store(MemorySegment.ofArray(actual), 0, false);
+        slow.start(type, count, operands, 0, false);
+        slow.combine(op, operands, 2L * count, false);
+        slow.divide(op.equals(ReduceOp.AVERAGE) ? 2 : 1);
+        slow.store(MemorySegment.ofArray(expected), 0, false);
+        assertThat(actual).as("%s", op).isEqualTo(expected);
+      }
     }
+  }
+
+  private static Kernel find(Kernels family, DataType type, ReduceOp op, Object home) {
+    return op.equals(ReduceOp.AVERAGE)
+        ? family.findMeanOfTwo(type, home)
+        : family.findExact(type, op, home);
   }
 
   private void compare(DataType type, ReduceOp op, Object home) {
     assertThat(Kernels.BEST.usesVectors()).isTrue();
-    Kernel vector = Kernels.BEST.findExact(type, op, home);
-    Kernel scalar = Kernels.SCALAR.findExact(type, op, home);
+    Kernel vector = find(Kernels.BEST, type, op, home);
+    Kernel scalar = find(Kernels.SCALAR, type, op, home);
     for (int bytes = 0; bytes <= MAX_LENGTH_BYTES; bytes += type.bytes()) {
       for (int at = 0; at < 64; at += type.bytes() == 1 ? 7 : type.bytes()) {
         long seed = random.nextLong();

@@ -52,7 +52,7 @@ class ArchiveTest {
 
     assertThat(result.status()).as(result.err()).isZero();
     assertThat(result.out()).contains("/my programs/", "/lib/tutti-core-");
-    assertThat(succeed("ls 'my cache/tutti'")).matches("\\d+\\.aot\n");
+    assertThat(succeed("ls 'my cache/tutti'")).matches("\\d+\\.aot\n\\d+\\.aot\\.ranks\n");
   }
 
   @Test

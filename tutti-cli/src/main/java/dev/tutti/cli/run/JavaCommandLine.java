@@ -85,9 +85,14 @@ final class JavaCommandLine {
 
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    List<String> archive = ClassArchive.flagsFor(options, classPath);
+    command.addAll(archive);
     command.addAll(options);
     command.add("-cp");
-    command.add(classPath + File.pathSeparator + library());
+    command.add(
+        archive.isEmpty()
+            ? String.join(File.pathSeparator, classPath, library())
+            : String.join(File.pathSeparator, library(), classPath));
     command.addAll(unread);
     return command;
   }

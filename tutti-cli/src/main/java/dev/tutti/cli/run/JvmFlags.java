@@ -25,6 +25,7 @@ final class JvmFlags {
           "dev.tutti.engine.Ledger::lend",
           "dev.tutti.engine.Ledger::settle",
           "dev.tutti.engine.ShortCalls::perform",
+          "dev.tutti.os.BulkCopy::copy",
           "dev.tutti.transport.remote.Link::drive",
           "dev.tutti.transport.remote.Link::flush");
 

@@ -89,6 +89,10 @@ final class SlotChannel extends Channel {
   private int polledSlot;
   private long polledHeader;
 
+  /** Never read. It keeps the compiler from dropping the load that fetches a line early. */
+  @SuppressWarnings("UnusedVariable")
+  private long lookedAhead;
+
   /** The header of the last message released, which says where to look for the next. */
   private long lastHeader;
 
@@ -168,7 +172,7 @@ final class SlotChannel extends Channel {
   @Override
   public long poll(int patience) {
     MemorySegment slots = Native.cast(memory);
-    int named = (int) (lastHeader >>> NEXT_SHIFT) & (SLOTS - 1);
+    int named = namedIn(lastHeader);
     int echoed = (int) (lastHeader >>> TAKEN_SHIFT) & (SLOTS - 1);
     int sentSince = (giftsSent - echoed) & (SLOTS - 1);
     int echo = sentSince == 0 ? named : gifts[echoed];
@@ -196,6 +200,10 @@ final class SlotChannel extends Channel {
     }
   }
 
+  private static int namedIn(long header) {
+    return (int) (header >>> NEXT_SHIFT) & (SLOTS - 1);
+  }
+
   private boolean isNext(long header) {
     return (header ^ receiveSequence) >>> SIDE_SHIFT == 0;
   }
@@ -205,6 +213,10 @@ final class SlotChannel extends Channel {
     polledHeader = header;
     kind = (int) header & (KINDS - 1);
     tag = slots.get(JAVA_LONG_UNALIGNED, slotAt(slot) + TAG_AT);
+    if ((header & GIFT) == 0) {
+      // A peer that lends is running ahead, so its next line can be on its way here meanwhile.
+      lookedAhead = (long) LONG.getOpaque(slots, slotAt(namedIn(header)));
+    }
     return payloadAt(slot, header);
   }
 
