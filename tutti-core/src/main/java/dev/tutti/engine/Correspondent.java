@@ -71,7 +71,7 @@ final class Correspondent {
     this.mailbox = mailbox;
     this.peer = peer;
     channel = wiring.links().channel(Lane.MESSAGES, peer);
-    slotBytes = wiring.links().slotBytes(Lane.MESSAGES);
+    slotBytes = wiring.links().messageBytes(peer);
     mayLend = wiring.neighbours().includes(peer);
     creditBytes = SLOTS_OF_CREDIT * (slotBytes + OVERHEAD_BYTES);
     credit = creditBytes;
@@ -186,26 +186,20 @@ final class Correspondent {
     return true;
   }
 
+  /** Sends one slice, so that what comes the other way is read while it is still in the cache. */
   private boolean stream(Transfer send) {
-    do {
-      int bytes = nextSliceBytes(send);
-      long at = channel.claim(bytes);
-      if (at == Channel.NONE) {
-        return false;
-      }
-      send.buffer.read(send.moved, channel.outbound(), at, bytes);
-      commit(DATA, send.number);
-      send.moved += bytes;
-      if (send.moved < send.bytes && endsTurn()) {
-        return false;
-      }
-    } while (send.moved < send.bytes);
-    send.stage = Stage.DONE;
-    return true;
-  }
-
-  private boolean endsTurn() {
-    return ++slices % SLICES_A_TURN == 0;
+    int bytes = nextSliceBytes(send);
+    long at = channel.claim(bytes);
+    if (at == Channel.NONE) {
+      return false;
+    }
+    send.buffer.read(send.moved, channel.outbound(), at, bytes);
+    commit(DATA, send.number);
+    send.moved += bytes;
+    if (send.moved == send.bytes) {
+      send.stage = Stage.DONE;
+    }
+    return send.isDone();
   }
 
   private boolean copy(Transfer receive) {
@@ -257,7 +251,7 @@ final class Correspondent {
     }
     channel.release();
     mailbox.countFrame();
-    return frame != DATA || !endsTurn();
+    return frame != DATA || ++slices % SLICES_A_TURN != 0;
   }
 
   private void arrive(int frame, long envelope, long at) {

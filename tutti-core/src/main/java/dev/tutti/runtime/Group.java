@@ -80,7 +80,7 @@ final class Group {
     network =
         seats == size()
             ? null
-            : job.node().open(id, placement::slotBytes, shared.doorbell(), roster);
+            : job.node().open(id, placement::remoteSlotBytes, shared.doorbell(), roster);
     if (network != null) {
       roster.attach(network, watchdog::noteDeath);
     }

@@ -35,6 +35,13 @@ final class GroupLinks implements Links {
   }
 
   @Override
+  public int messageBytes(int peer) {
+    return placement.isNeighbour(peer)
+        ? slotBytes(Lane.MESSAGES)
+        : placement.remoteSlotBytes(Lane.MESSAGES);
+  }
+
+  @Override
   public Doorbell doorbell() {
     return shared.doorbell();
   }

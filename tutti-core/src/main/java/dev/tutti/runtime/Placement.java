@@ -75,4 +75,9 @@ final class Placement {
     boolean usesSharedMemory = lane == Lane.MESSAGES || widestHost > 1 || topology.hosts() == 1;
     return usesSharedMemory ? Math.min(bytes, SharedLinks.slotBytes(lane, widestHost)) : bytes;
   }
+
+  /** Returns the same between hosts. Only collectives relay, and so need one size everywhere. */
+  int remoteSlotBytes(Lane lane) {
+    return lane == Lane.COLLECTIVES ? slotBytes(lane) : job.node().slotBytesFor(size());
+  }
 }

@@ -8,6 +8,11 @@ public interface Links {
   /** Returns the longest message, which is the same for all members and at least 1 KiB. */
   int slotBytes(Lane lane);
 
+  /** Returns the size of the longest message to one peer in {@link Lane#MESSAGES}. */
+  default int messageBytes(int peer) {
+    return slotBytes(Lane.MESSAGES);
+  }
+
   /** Returns what wakes this rank when a channel gains a message or room. */
   Doorbell doorbell();
 
