@@ -103,8 +103,10 @@ final class Forecast {
         kibibytes
             * Math.max(
                 wireBlocks * costs.of(Constant.WIRE), rackBlocks * costs.of(Constant.UPLINK));
-    // A core does the work of all the ranks that share it.
-    double slice = (Math.max(busiest, meanWork * ranksPerCore) + network) * chargeFor(connections);
+    // A core does the work of all the ranks that share it, and they evict each other's lines.
+    double coreWork =
+        meanWork * ranksPerCore * (1 + StrictMath.log(ranksPerCore) / StrictMath.log(2));
+    double slice = (Math.max(busiest, coreWork) + network) * chargeFor(connections);
     Timing timing = algorithm.timing(ranks);
     double turns = (ranksPerCore - 1) * costs.of(Constant.TURN);
     double localWait = costs.of(Constant.LATENCY) + turns;

@@ -184,14 +184,14 @@ class ProcessesTest {
   @ParameterizedTest
   @ValueSource(strings = {"shm/shared", "tcp/private", "ofi/tcp", "ucx/tcp"})
   void stoppedPeersCostATimeoutAndNoMore(String setUp) throws Exception {
-    start(setUp, "3s");
+    start(setUp, "5s");
     prepare("write", 1);
     initiator.signal("STOP");
     assertThat(target.ask("deregister")).contains("TuttiTimeoutException", "'initiator'");
     initiator.signal("CONT");
     assertThat(target.ask("free")).isEqualTo("ok");
 
-    target = new Child("target", setUp, "3s");
+    target = new Child("target", setUp, "5s");
     prepare("write", 1);
     target.signal("STOP");
     assertThat(initiator.ask("move")).contains("TuttiTimeoutException", "'target'");

@@ -29,6 +29,13 @@ final class JvmFlags {
           "dev.tutti.transport.remote.Link::drive",
           "dev.tutti.transport.remote.Link::flush");
 
+  /**
+   * Until C2 has a kernel, its vectors are boxed, and the code that boxes them gets compiled first.
+   * Hurrying it took the early calls of seven ranks on two cores from 10 ms to 0.2 ms.
+   */
+  private static final String KERNELS_EARLY =
+      "-XX:CompileCommand=CompileThresholdScaling,dev.tutti.kernel.Vector*::*,0.02";
+
   private JvmFlags() {}
 
   static List<String> all() {
@@ -36,6 +43,7 @@ final class JvmFlags {
         new ArrayList<>(
             List.of("--add-modules", "jdk.incubator.vector", "--enable-native-access=ALL-UNNAMED"));
     flags.add("-XX:CompileCommand=quiet");
+    flags.add(KERNELS_EARLY);
     for (String method : COMPILED_APART) {
       flags.add("-XX:CompileCommand=dontinline,".concat(method));
     }

@@ -37,13 +37,10 @@ class DeviceBenchTest {
   @ParameterizedTest
   @EnumSource
   void everyCollectiveIsRightOnFourGpus(Operation operation) throws Exception {
-    // In place, their roots send to their own input, which the NCCL double refuses.
-    boolean staged = operation == Operation.GATHER || operation == Operation.SCATTER;
-    String start = FakeGpus.exports() + (staged ? "TUTTI_NCCL=off " : "") + BENCH;
-    String out = pass(start + operation.programName() + " -g 4 -r 1 -b 8 -e 32K -f 64");
+    String out = pass(FakeGpus.exports() + BENCH + operation.programName() + " -g 4 -r 1 -b 8 -e 32K -f 64");
 
     assertThat(out)
-        .contains("Device path: " + (staged || operation.isMessages() ? "staged" : "NCCL"));
+        .contains("Device path: " + (operation.isMessages() ? "staged" : "NCCL"));
   }
 
   @Tag("long")
