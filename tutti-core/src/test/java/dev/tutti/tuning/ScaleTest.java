@@ -63,7 +63,8 @@ class ScaleTest {
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     Topology topology = cluster(16384, 8);
     long before = threads.getCurrentThreadAllocatedBytes();
-    assertThat(model(topology, 16384).select(Collective.ALL_REDUCE, 1024)).isZero(, false);
+    assertThat(model(topology, 16384).select(Collective.ALL_REDUCE, 1024, false).name())
+        .isNotEqualTo("one-shot");
     assertThat(threads.getCurrentThreadAllocatedBytes() - before).isBetween(1L, 200L << 20);
   }
 

@@ -37,10 +37,10 @@ class DeviceBenchTest {
   @ParameterizedTest
   @EnumSource
   void everyCollectiveIsRightOnFourGpus(Operation operation) throws Exception {
-    String out = pass(FakeGpus.exports() + BENCH + operation.programName() + " -g 4 -r 1 -b 8 -e 32K -f 64");
+    String out =
+        pass(FakeGpus.exports() + BENCH + operation.programName() + " -g 4 -r 1 -b 8 -e 32K -f 64");
 
-    assertThat(out)
-        .contains("Device path: " + (operation.isMessages() ? "staged" : "NCCL"));
+    assertThat(out).contains("Device path: " + (operation.isMessages() ? "staged" : "NCCL"));
   }
 
   @Tag("long")

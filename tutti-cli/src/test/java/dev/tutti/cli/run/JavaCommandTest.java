@@ -61,6 +61,15 @@ class JavaCommandTest {
   }
 
   @Test
+  void startsFromTheClassArchiveUnlessTheProgramBringsItsOwnTutti() throws Exception {
+    String loaded = " -Xlog:class+load " + Probe.NAME + " echo | grep 'dev.tutti.DataType '";
+    String ownCopy = "cp \"$(tutti classpath | cut -d: -f1)\" own.jar; ";
+
+    assertThat(shell.run("tutti java" + loaded).out()).contains("shared objects file");
+    assertThat(shell.run(ownCopy + "tutti java -cp .:own.jar" + loaded).out()).contains("own.jar");
+  }
+
+  @Test
   void honoursWhatAJarOpens() throws Exception {
     assertThat(JavaCommandLine.of(List.of("-jar", directory.resolve("my app.jar").toString())))
         .contains(
