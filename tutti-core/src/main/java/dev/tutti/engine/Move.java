@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param channel the way to {@code peer}, if a message is sent or received
  */
-record Move(Kind kind, Place from, Place to, int peer, @Nullable Channel channel) {
+record Move(Kind kind, Area from, int fromBlock, Area to, int toBlock, int peer, @Nullable Channel channel) {
   enum Kind {
     SEND,
     RECEIVE,
     COPY,
     /** Combines {@code from} with a message. */
     MERGE,
-    /** Combines {@code from} with {@link #TERM}. */
+    /** Combines {@code from} with the second block of staging. */
     COMBINE
   }
 
@@ -29,15 +29,15 @@ record Move(Kind kind, Place from, Place to, int peer, @Nullable Channel channel
     STAGING
   }
 
-  record Place(Area area, int block) {
+  private record Place(Area area, int block) {
     /** A record's own {@code equals} takes milliseconds to link. */
     boolean is(Place other) {
       return area == other.area && block == other.block;
     }
   }
 
-  static final Place SUM = new Place(Area.STAGING, 0);
-  static final Place TERM = new Place(Area.STAGING, 1);
+  private static final Place SUM = new Place(Area.STAGING, 0);
+  private static final Place TERM = new Place(Area.STAGING, 1);
 
   /** Returns the moves of some instructions, or null if they use scratch or packed messages. */
   static Move @Nullable [] of(Instruction[] instructions, Call call) {
@@ -105,10 +105,10 @@ record Move(Kind kind, Place from, Place to, int peer, @Nullable Channel channel
   }
 
   private static Move message(Kind kind, Place from, Place to, Port port) {
-    return new Move(kind, from, to, port.index, port.channel);
+    return new Move(kind, from.area, from.block, to.area, to.block, port.index, port.channel);
   }
 
   private static Move local(Kind kind, Place from, Place to) {
-    return new Move(kind, from, to, -1, null);
+    return new Move(kind, from.area, from.block, to.area, to.block, -1, null);
   }
 }

@@ -4,6 +4,7 @@ import dev.tutti.Collective;
 import dev.tutti.DataType;
 import dev.tutti.ReduceOp;
 import dev.tutti.kernel.Kernel;
+import dev.tutti.kernel.Kernels;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,14 +19,14 @@ final class Precedent {
   Collective collective = Collective.BARRIER;
   @Nullable ReduceOp op;
   int root;
-  DataType type = DataType.INT8;
-  long inCount;
-  long outCount;
-  Class<?> inKind = Void.class;
-  Class<?> outKind = Void.class;
+  private DataType type = DataType.INT8;
+  private long inCount;
+  private long outCount;
+  private Class<?> inKind = Void.class;
+  private Class<?> outKind = Void.class;
 
   /** How far the input starts after the output, where they overlap. */
-  long shift;
+  private long shift;
 
   // What came of them. The moves are null until such a call has succeeded.
   Move @Nullable [] moves;
@@ -39,4 +40,37 @@ final class Precedent {
   @Nullable Kernel direct;
 
   @Nullable Kernel staged;
+
+  @SuppressWarnings("ReferenceEquality") // Only built-in operators set a precedent.
+  boolean isCall(Collective otherCollective, DataType otherType, @Nullable ReduceOp otherOp, int otherRoot) {
+    return collective == otherCollective && type == otherType && op == otherOp && root == otherRoot;
+  }
+
+  boolean hasBuffers(Object in, long inElements, Object out, long outElements, long inShift) {
+    return inKind == in.getClass()
+        && inCount == inElements
+        && outKind == out.getClass()
+        && outCount == outElements
+        && shift == inShift;
+  }
+
+  void setCall(Collective newCollective, DataType newType, @Nullable ReduceOp newOp, int newRoot) {
+    moves = null;
+    collective = newCollective;
+    type = newType;
+    op = newOp;
+    root = newRoot;
+  }
+
+  void setBuffers(Object in, long inElements, Object out, long outElements, long inShift) {
+    inKind = in.getClass();
+    inCount = inElements;
+    outKind = out.getClass();
+    outCount = outElements;
+    shift = inShift;
+    direct =
+        op != null && (outCount == 0 || Kernels.areAlike(in, out))
+            ? Kernels.suiting(inCount * type.bytes()).findExact(type, op, in)
+            : null;
+  }
 }

@@ -24,7 +24,8 @@ final class ShortCalls implements Engine.Wait {
   /** No peer lends a block this short. */
   private static final int MAX_BLOCK_BYTES = (int) Loan.MIN_BYTES - 1;
 
-  private static final int PRECEDENTS = 64;
+  private static final int INDEX_BITS = 6;
+  private static final int HASH_MULTIPLIER = 0x9e3779b9;
   private static final Span ABSENT = Span.of(MemorySegment.NULL, DataType.INT8);
 
   private final Engine engine;
@@ -34,7 +35,7 @@ final class ShortCalls implements Engine.Wait {
 
   private final long maxCount;
   private final MemorySegment staging;
-  private final @Nullable Precedent[] precedents = new Precedent[PRECEDENTS];
+  private final @Nullable Precedent[] precedents = new Precedent[1 << INDEX_BITS];
 
   /** The precedent that the call just declined would become. */
   private @Nullable Precedent candidate;
@@ -82,7 +83,6 @@ final class ShortCalls implements Engine.Wait {
   }
 
   /** Runs a call on segments or on a plain array, or returns false having done nothing. */
-  @SuppressWarnings("ReferenceEquality") // Only built-in operators set a precedent.
   boolean run(
       Collective collective,
       Object in,
@@ -97,47 +97,36 @@ final class ShortCalls implements Engine.Wait {
     if (inCount > maxCount || !engine.isFreeForCollective()) {
       return false;
     }
-    int hash = ((int) inCount * 31 + root) * 31 + collective.ordinal() + (type.ordinal() << 4);
-    int index =
-        ((hash + (op == null ? 0 : op.id() << 24)) * 0x9e3779b9)
-            >>> -Integer.numberOfTrailingZeros(PRECEDENTS);
-    Precedent known = precedents[index];
-    if (known == null) {
-      known = new Precedent();
-      precedents[index] = known;
-    }
+    Precedent known = entryFor(collective, type, inCount, op, root);
     Move[] moves = known.moves;
     if (moves != null
-        && known.collective == collective
-        && known.op == op
-        && known.root == root
-        && known.type == type
-        && known.inCount == inCount
-        && known.outCount == outCount
-        && known.shift == shift
-        && known.inKind == in.getClass()
-        && known.outKind == out.getClass()) {
+        && known.isCall(collective, type, op, root)
+        && known.hasBuffers(in, inCount, out, outCount, shift)) {
       timeoutNanos = timeout;
       follow(known, moves, in, out);
       return true;
     }
-    known.moves = null;
-    known.collective = collective;
-    known.op = op;
-    known.root = root;
-    known.type = type;
-    known.inCount = inCount;
-    known.outCount = outCount;
-    known.shift = shift;
-    known.inKind = in.getClass();
-    known.outKind = out.getClass();
-    boolean combinable = op != null && (outCount == 0 || Kernels.areAlike(in, out));
-    known.direct =
-        combinable
-            ? Kernels.suiting(inCount * type.bytes()).findExact(type, requireNonNull(op), in)
-            : null;
+    known.setCall(collective, type, op, root);
+    known.setBuffers(in, inCount, out, outCount, shift);
     candidate = known;
     return false;
+  }
+
+  /** Calls that hash alike take turns in one entry. */
+  private Precedent entryFor(Collective collective, DataType type, long count, @Nullable ReduceOp op, int root) {
+    int hash =
+        ((int) count << 12)
+            + (root << 22)
+            + ((op == null ? 0 : op.id()) << 8)
+            + (type.ordinal() << 4)
+            + collective.ordinal();
+    int index = (hash * HASH_MULTIPLIER) >>> (Integer.SIZE - INDEX_BITS);
+    Precedent entry = precedents[index];
+    if (entry == null) {
+      entry = new Precedent();
+      precedents[index] = entry;
+    }
+    return entry;
   }
 
   /**
@@ -185,9 +174,9 @@ final class ShortCalls implements Engine.Wait {
   private void perform(Precedent call, Move[] moves, Object in, Object out, long stamp) {
     int bytes = call.blockBytes;
     for (Move move : moves) {
-      Move.Area area = move.from().area();
+      Move.Area area = move.from();
       Object from = area == Move.Area.IN ? in : area == Move.Area.OUT ? out : staging;
-      long fromAt = (long) move.from().block() * bytes;
+      long fromAt = (long) move.fromBlock() * bytes;
       Channel channel = move.channel();
       if (move.kind() == Move.Kind.SEND) {
         long at = claim(move, requireNonNull(channel), bytes);
@@ -195,9 +184,9 @@ final class ShortCalls implements Engine.Wait {
         channel.commit(Ledger.DATA, stamp + bytes);
         continue;
       }
-      boolean staged = move.to().area() == Move.Area.STAGING;
+      boolean staged = move.to() == Move.Area.STAGING;
       Object to = staged ? staging : out;
-      long toAt = (long) move.to().block() * bytes;
+      long toAt = (long) move.toBlock() * bytes;
       if (move.kind() == Move.Kind.COPY) {
         Copies.copy(from, fromAt, to, toAt, bytes);
         continue;
