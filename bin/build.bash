@@ -66,9 +66,9 @@ compile() {
   [[ -d $build ]] || mv "$stage/tutti-cli/target/lib" "$build"
 }
 
-# Caches are large and safe to unlink while in use, so they go at once. That dates their
-# directories, whose jars a job may still need and which stay for another week.
+# The launcher's caches go at once. That dates their directories, whose jars and ranks' archive a job
+# may still need and which stay for another week.
 retire_other_builds() {
-  find "$builds" -maxdepth 2 -name 'launcher.aot*' ! -path "*/${1##*/}/*" -delete
+  find "$builds" -maxdepth 2 -name launcher.aot ! -path "*/${1##*/}/*" -delete
   find "$builds" -mindepth 1 -maxdepth 1 -type d -mtime +7 ! -name "${1##*/}" -exec rm -rf {} +
 }

@@ -10,7 +10,7 @@ portable_cache=(-XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching)
 record_start_up() {
   local jars=$1 stage=$2 cache=$3
   local cli=(-cp "$jars/*" dev.tutti.cli.TuttiCommand)
-  record_ranks "$stage" "${cli[@]}" >/dev/null 2>&1 && mv "$stage/ranks" "$cache.ranks" || true
+  record_ranks "$stage" "${cli[@]}" >/dev/null 2>&1 && mv -n "$stage/ranks" "$cache.ranks" || true
   without_java_options "$jdk/bin/java" -XX:AOTCacheOutput="$stage/launcher" "${portable_cache[@]}" \
     "${cli[@]}" run -n 2 --version >/dev/null 2>&1 || : >"$stage/launcher"
   mv "$stage/launcher" "$cache"
@@ -34,7 +34,7 @@ record_ranks() {
 # the jars, so an archive cannot bring it along, and its own folder may be read-only.
 own_cache() {
   local jars=$1 key cache
-  key=$(LC_ALL=C TZ=UTC0 ls -lniL "$jdk/release" "$jars"/*.jar | cksum)
+  key=$(LC_ALL=C TZ=UTC0 ls -lnL "$jdk/release" "$jars"/*.jar | cksum)
   cache=${XDG_CACHE_HOME:-${HOME:-/dev/null}/.cache}/tutti/${key% *}.aot
   # Where it cannot be written, the JVM starts without it.
   [[ -e $cache ]] || record_once "$jars" "$cache" >/dev/null 2>&1
@@ -43,19 +43,21 @@ own_cache() {
 
 record_once() (
   jars=$1 cache=$2 caches=${2%/*}
-  mkdir -p "$caches" && lock "$caches" || exit 0
+  mkdir -p "$caches" && lock "$caches" -n || exit 0
   [[ ! -e $cache ]] && stage=$(mktemp -d "$caches/stage.XXXXXX") || exit 0
   trap 'rm -rf "$stage"' EXIT
-  # Caches are large. One that is still in use is recorded again.
-  find "$caches" -maxdepth 1 -name '*.aot*' -mtime +30 -delete
+  # Caches are large. A launcher's that is still in use is recorded again. A job maps its archive for
+  # as long as it runs, and over NFS cannot do without.
+  find "$caches" -maxdepth 1 \( -name '*.aot' -mtime +30 -o -name '*.ranks' -mtime +365 \) -delete
   record_start_up "$jars" "$stage" "$cache" 9>&- || true
 )
 
-# Holds a lock on the directory $1, as descriptor 9, until this shell ends. Without flock each
-# caller works for itself, which is wasteful but safe.
+# Holds a lock on the directory $1, as descriptor 9, until this shell ends. With -n as $2 it fails
+# rather than wait. Without flock each caller works for itself, which is wasteful but safe.
 lock() {
   exec 9>"$1/.lock" || return
-  if command -v flock >/dev/null; then flock 9 || true; fi
+  command -v flock >/dev/null || return 0
+  flock -E 99 "${@:2}" 9 || (($? != 99))
 }
 
 # Runs $@ without the variables that hold JVM options meant for the user's program.

@@ -23,6 +23,8 @@ import java.util.stream.IntStream;
  * {@code hello/RANK}, and rank 0 answers at {@code welcome/TOKEN}, where nothing stale can be.
  */
 final class TorchRendezvous implements Rendezvous {
+  private static final long BUNDLING_NANOS = 2_000_000_000;
+
   private final LauncherAddress address;
   private final TorchStore store;
   private final int rank;
@@ -90,7 +92,8 @@ final class TorchRendezvous implements Rendezvous {
     }
   }
 
-  private void await(List<String> keys, Patience patience) throws IOException {
+  private void await(List<String> keys, Patience usual) throws IOException {
+    Patience patience = usual;
     while (!store.hasAll(keys, patience)) {
       if (rank == 0 && round == 1) {
         welcome(absent(patience), patience);
@@ -99,6 +102,8 @@ final class TorchRendezvous implements Rendezvous {
         int[] absent = absent(patience);
         if (absent.length > 0) {
           throw Rendezvous.absence(rank, absent, timeout, place(address));
+        } else if (patience.equals(usual)) { // The last may have come only just now.
+          patience = new Patience(Math.min(BUNDLING_NANOS, timeout.toNanos()));
         } else if (!store.hasAll(keys, patience)) { // All gave theirs, but no bundle came of it.
           throw Rendezvous.absence(rank, new int[] {0}, timeout, place(address));
         }

@@ -141,11 +141,11 @@ public final class Watchdog {
     long before = stalledNanos < lookedAtNanos ? 0 : lookedAtNanos;
     lookedAtNanos = stalledNanos;
     if (stalledNanos / DEATH_CHECK_NANOS > before / DEATH_CHECK_NANOS
-        || stalledNanos >= timeoutNanos) {
+        || stalledNanos >= deadlineFor(timeoutNanos)) {
       lookForDeaths();
     }
-    if (stalledNanos >= timeoutNanos) {
-      awaitTurnToJudge(timeoutNanos);
+    if (stalledNanos >= deadlineFor(timeoutNanos)) {
+      check();
       throw fail(
           absence(
               stall,
@@ -163,22 +163,16 @@ public final class Watchdog {
   }
 
   /**
-   * Naming the absent takes a connection to every member, and all that wait time out together. So
-   * in a large group the first few ranks try first, and their verdict usually spares the rest.
+   * Returns how long a stall lasts before this rank judges it. Naming the absent takes a connection
+   * to every member, and all that wait time out together. So in a large group the first few ranks
+   * try first, and their verdict usually spares the rest.
    */
-  private void awaitTurnToJudge(long timeoutNanos) {
-    if (roster.size() <= SMALL_GROUP) {
-      return;
+  public long deadlineFor(long timeoutNanos) {
+    if (roster.size() <= SMALL_GROUP || timeoutNanos == Long.MAX_VALUE) {
+      return timeoutNanos;
     }
     int turn = (Integer.SIZE - 1 - Integer.numberOfLeadingZeros(rank | 1)) / TURN_BITS;
-    long waitNanos = turn * Math.min(TURN_NANOS, timeoutNanos / 8);
-    long start = System.nanoTime();
-    while (!board.isAborted()
-        && !Thread.currentThread().isInterrupted()
-        && System.nanoTime() - start < waitNanos) {
-      LockSupport.parkNanos(POLL_NANOS);
-    }
-    check();
+    return timeoutNanos + turn * Math.min(TURN_NANOS, timeoutNanos / 8);
   }
 
   /** Any death fails the group, since the rank that is waited for may not be looking. */

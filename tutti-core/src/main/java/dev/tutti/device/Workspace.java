@@ -8,6 +8,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongFunction;
 
 /**
@@ -17,6 +18,8 @@ import java.util.function.LongFunction;
 public final class Workspace {
   /** The largest page in use. Pinned ranges may not share one. */
   private static final long PAGE_BYTES = 64 << 10;
+
+  private static final long POLL_NANOS = 1_000_000;
 
   /** Things of one kind, by their size, which is a power of two. */
   private static final class Shelf<T> {
@@ -98,6 +101,13 @@ public final class Workspace {
       events.spare(0).push(mark);
     }
     return passed;
+  }
+
+  /** Waits until a stream has passed a mark. */
+  public void await(long mark) {
+    while (!device.hasPassed(mark)) {
+      LockSupport.parkNanos(POLL_NANOS);
+    }
   }
 
   /** Waits for its copies, which wait for nothing else. */

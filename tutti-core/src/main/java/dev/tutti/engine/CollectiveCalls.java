@@ -186,15 +186,16 @@ public final class CollectiveCalls {
     append(call);
     TracedCall traced = probe == null ? null : probe.begin(Purpose.ITSELF, Form.BLOCKING, call);
     long spanBytes = Probe.bytesOf(call);
+    boolean onHost = !call.empty && !call.onDevice;
     String algorithm = null;
     try {
-      if (!call.empty && call.onDevice) {
-        algorithm = runOnDevice(call, timeoutNanos);
-      } else if (!call.empty) {
+      if (onHost) {
         engine.runCollective(call, timeoutNanos);
         algorithm = engine.execution.algorithm();
+      } else if (!call.empty) {
+        algorithm = runOnDevice(call, timeoutNanos);
       }
-      shortCalls.learn(call.empty || call.onDevice ? null : call, spanBytes);
+      shortCalls.learn(onHost ? call : null, spanBytes);
     } catch (RuntimeException | Error thrown) {
       throw Probe.fail(engine, traced, thrown);
     } finally {

@@ -6,6 +6,7 @@ import dev.tutti.control.Stall;
 import dev.tutti.device.Allocation;
 import dev.tutti.device.Backend;
 import dev.tutti.device.Device;
+import dev.tutti.device.LaunchOrder;
 import dev.tutti.device.Lease;
 import dev.tutti.device.Order;
 import dev.tutti.device.Workspace;
@@ -13,10 +14,11 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** An engine's calls on the memory of its one device. It is made by the first of them. */
@@ -30,6 +32,12 @@ final class DeviceCalls {
   /** With the time to notice a death, this keeps its error within a second. */
   private static final long STOPPING_NANOS = 700_000_000;
 
+  /** An aborted kernel leaves its peers with garbage, so the news of the failure goes ahead. */
+  private static final long HEAD_START_NANOS = 100_000_000;
+
+  /** Well below what fills the queues of the driver or the back end. */
+  private static final int MAX_LAUNCHED = 64;
+
   final Workspace workspace;
   final HostRounds rounds;
   final DevicePath path;
@@ -37,8 +45,13 @@ final class DeviceCalls {
   private final Engine engine;
   private final Queue<DeviceCollective> launched = new ArrayDeque<>();
   private final List<DeviceMessage> messages = new ArrayList<>();
+  private final Queue<LaunchOrder.Ticket> tickets = new ArrayDeque<>();
   private final Queue<Lease> held = new ArrayDeque<>();
 
+  /** The stream of the last launch, which the back end runs after all earlier ones. */
+  private long lastStream;
+
+  private boolean launching;
   private int messagesPosted;
   private @Nullable IllegalStateException backendFailure;
   private long failedAt;
@@ -53,8 +66,30 @@ final class DeviceCalls {
     path = new DevicePath(device, rounds, engine.wiring);
   }
 
+  /** Takes note of a collective as it is made. They {@link #start} in the same order. */
+  void expect(Call call) {
+    hold(call.in);
+    hold(call.out);
+    tickets.add(engine.wiring.deviceSettings().launchOrder().take(call.allocation()));
+  }
+
   DeviceCollective start(Request<?> request, Call call) {
     return new DeviceCollective(this, engine.wiring, request, call);
+  }
+
+  /**
+   * Returns whether the collective that is first in line may go to the back end. A driver that
+   * blocked would keep the turn, and then nothing could abort the kernel that it waits for.
+   *
+   * @param allocates whether it may need memory, which the driver can make wait for any kernel
+   */
+  boolean mayLaunch(boolean allocates) {
+    return launched.size() < (allocates ? 1 : MAX_LAUNCHED) && tickets.element().isDue();
+  }
+
+  /** Lets other groups' later calls pass the collective that is first in line. */
+  void surrenderTicket() {
+    tickets.remove().surrender();
   }
 
   void post(Transfer transfer) {
@@ -79,6 +114,8 @@ final class DeviceCalls {
   }
 
   void launch(Backend backend, Order order) {
+    lastStream = order.stream();
+    launching = true;
     try {
       backend.launch(order);
     } catch (IllegalStateException failure) {
@@ -109,7 +146,12 @@ final class DeviceCalls {
 
   /** Takes over a collective that is queued on its stream. */
   void awaitEnd(DeviceCollective collective) {
+    launching = false;
     launched.add(collective);
+  }
+
+  boolean hasMessages() {
+    return !messages.isEmpty();
   }
 
   boolean hasLaunched() {
@@ -158,29 +200,43 @@ final class DeviceCalls {
   /** Stops the device's work on callers' memory. The driver may hang, so the wait is bounded. */
   void abandon() {
     if (stopped == null) {
-      await(stop(Backend::abort), STOPPING_NANOS);
+      await(stop(true), STOPPING_NANOS);
     }
   }
 
   void close(long graceNanos) {
-    CompletableFuture<Void> idle = stopped == null ? stop(Backend::close) : stopped;
+    CompletableFuture<Void> idle =
+        stopped == null ? stop(engine.wiring.watchdog().hasFailed()) : stopped;
     await(idle.thenRunAsync(workspace::close, this::inBackground), graceNanos);
   }
 
-  private CompletableFuture<Void> stop(Consumer<Backend> how) {
+  private CompletableFuture<Void> stop(boolean aborts) {
+    // With several ranks in a process, an abort can return before its kernels have ended.
+    OptionalLong end = launching || hasLaunched() ? markIfPossible() : OptionalLong.empty();
     launched.clear();
     messages.clear();
+    tickets.forEach(LaunchOrder.Ticket::surrender);
     Optional<Backend> backend = Optional.ofNullable(path.backend());
     List<Lease> leases = List.copyOf(held);
     stopped =
         CompletableFuture.runAsync(
             () -> {
-              backend.ifPresent(how);
+              LockSupport.parkNanos(end.isPresent() ? HEAD_START_NANOS : 0);
+              backend.ifPresent(aborts ? Backend::abort : Backend::close);
+              end.ifPresent(workspace::await);
               workspace.quiesce();
               leases.forEach(Lease::release);
             },
             this::inBackground);
     return stopped;
+  }
+
+  private OptionalLong markIfPossible() {
+    try {
+      return OptionalLong.of(workspace.mark(lastStream));
+    } catch (IllegalStateException deviceHasFailed) {
+      return OptionalLong.empty();
+    }
   }
 
   private void inBackground(Runnable action) {

@@ -24,6 +24,7 @@ final class DeviceCollective {
   private enum Stage {
     SETTLE,
     AGREE,
+    AWAIT_TURN,
     LAUNCH,
     AWAIT_EARLIER,
     STAGE
@@ -62,10 +63,14 @@ final class DeviceCollective {
     }
     if (stage == Stage.AGREE && calls.rounds.advance()) {
       checkSizes();
-      launch();
+      stage = backend == null ? Stage.AWAIT_EARLIER : Stage.AWAIT_TURN;
+    }
+    if (stage == Stage.AWAIT_TURN && calls.mayLaunch(needsScratch())) {
+      launch(requireNonNull(backend));
     }
     if (stage == Stage.LAUNCH && calls.isIdle(requireNonNull(backend))) {
       mark = calls.workspace.mark(order.stream());
+      calls.surrenderTicket();
       calls.awaitEnd(this);
       return true;
     }
@@ -84,6 +89,9 @@ final class DeviceCollective {
   private void startAgreeing() {
     backend = calls.path.backendFor(call);
     stage = Stage.AGREE;
+    if (backend == null) {
+      calls.surrenderTicket();
+    }
     if (!Shape.of(call.collective).sizesAreCommon()) {
       long[] own = new long[2 * wiring.ranks()];
       for (int peer = 0; peer < wiring.ranks(); peer++) {
@@ -107,21 +115,21 @@ final class DeviceCollective {
     }
   }
 
-  private void launch() {
-    if (backend == null) {
-      stage = Stage.AWAIT_EARLIER;
-      return;
-    }
+  /** Sends and receives run together, so a block could be overwritten before it has left. */
+  private boolean needsScratch() {
     Shape shape = Shape.of(call.collective);
-    if (call.inPlace && shape.inPerRank() && shape.outPerRank()) {
-      // Sends and receives run together, so a block could be overwritten before it has left.
+    return call.inPlace && shape.inPerRank() && shape.outPerRank();
+  }
+
+  private void launch(Backend launcher) {
+    if (needsScratch()) {
       scratch = calls.workspace.takeScratch(call.in.bytes());
       calls.workspace.device.copy(order.in(), scratch, call.in.bytes(), order.stream());
       order.moveInput(scratch);
     }
     // Its kernel holds up the stream, and the caller may wait for that in the driver and not here.
     request.watch();
-    calls.launch(backend, order);
+    calls.launch(launcher, order);
     stage = Stage.LAUNCH;
   }
 
@@ -130,7 +138,8 @@ final class DeviceCollective {
     if (calls.isFailing() || !calls.workspace.consume(mark)) {
       return false;
     }
-    // A back end's kernel also ends when it gives up.
+    // A back end's kernel also ends when it gives up, or a peer's does.
+    wiring.watchdog().check();
     Backend launcher = requireNonNull(backend);
     calls.isIdle(launcher);
     if (calls.isFailing()) {

@@ -56,8 +56,9 @@ final class DeviceMessage implements Pipeline.Stages {
 
   /** Does what can be done without waiting, and returns whether it has ended. */
   boolean advance() {
-    boolean cancelled = whole.request != null && whole.request.isFinished();
-    if (!cancelled && pipeline == null && part.isDone()) {
+    boolean cancelled = whole.isDone();
+    // Pinning memory can wait for a kernel.
+    if (!cancelled && pipeline == null && part.isDone() && !calls.hasLaunched()) {
       pipeline = startData();
     }
     if (!cancelled && (pipeline == null || !pipeline.advance())) {

@@ -44,6 +44,10 @@ final class DeviceSeat {
     return Optional.ofNullable(calls).map(known -> known.path.description());
   }
 
+  boolean hasMessages() {
+    return calls != null && calls.hasMessages();
+  }
+
   boolean advance() {
     return calls != null && calls.advance();
   }

@@ -247,7 +247,7 @@ public final class Engine {
       devices.describe(stall);
       watchdog.inspect(stall, stalledNanos, timeoutNanos);
     }
-    long napNanos = Math.min(limitNanos, timeoutNanos - stalledNanos);
+    long napNanos = Math.min(limitNanos, watchdog.deadlineFor(timeoutNanos) - stalledNanos);
     waiter.sleep(Math.clamp(napNanos, 0, devices.napNanos(lineup, stalledNanos)));
   }
 
@@ -359,11 +359,12 @@ public final class Engine {
     mailbox.cancelReceives(
         receive -> {
           String message = "the communicator was closed before a message came for " + receive;
+          receive.stage = Transfer.Stage.DONE;
           requireNonNull(receive.request).fail(() -> new TuttiException(message));
         });
     for (Request<?> request = requests.first(); request != null; request = request.next) {
       request.watch();
     }
-    waitUntil(() -> !hasRequests && mailbox.isIdle(), graceNanos);
+    waitUntil(() -> !hasRequests && mailbox.isIdle() && !devices.hasMessages(), graceNanos);
   }
 }

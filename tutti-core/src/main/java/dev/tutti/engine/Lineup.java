@@ -36,9 +36,7 @@ final class Lineup {
   void add(Request<?> request) {
     Call call = requireNonNull(request.call);
     if (call.onDevice) {
-      DeviceCalls devices = engine.devices.callsFor(call.allocation());
-      devices.hold(call.in);
-      devices.hold(call.out);
+      engine.devices.callsFor(call.allocation()).expect(call);
     }
     queued.add(request);
     if (!running) {

@@ -12,7 +12,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param channel the way to {@code peer}, if a message is sent or received
  */
-record Move(Kind kind, Area from, int fromBlock, Area to, int toBlock, int peer, @Nullable Channel channel) {
+record Move(
+    Kind kind,
+    Area from,
+    int fromBlock,
+    Area to,
+    int toBlock,
+    int peer,
+    @Nullable Channel channel) {
   enum Kind {
     SEND,
     RECEIVE,

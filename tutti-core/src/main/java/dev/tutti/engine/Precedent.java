@@ -42,7 +42,8 @@ final class Precedent {
   @Nullable Kernel staged;
 
   @SuppressWarnings("ReferenceEquality") // Only built-in operators set a precedent.
-  boolean isCall(Collective otherCollective, DataType otherType, @Nullable ReduceOp otherOp, int otherRoot) {
+  boolean isCall(
+      Collective otherCollective, DataType otherType, @Nullable ReduceOp otherOp, int otherRoot) {
     return collective == otherCollective && type == otherType && op == otherOp && root == otherRoot;
   }
 

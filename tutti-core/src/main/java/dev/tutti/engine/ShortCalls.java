@@ -113,7 +113,8 @@ final class ShortCalls implements Engine.Wait {
   }
 
   /** Calls that hash alike take turns in one entry. */
-  private Precedent entryFor(Collective collective, DataType type, long count, @Nullable ReduceOp op, int root) {
+  private Precedent entryFor(
+      Collective collective, DataType type, long count, @Nullable ReduceOp op, int root) {
     int hash =
         ((int) count << 12)
             + (root << 22)

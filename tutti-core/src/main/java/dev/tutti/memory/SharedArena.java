@@ -16,6 +16,8 @@ final class SharedArena implements Arena {
   /** Requests beyond this are left to the JDK, to refuse in its own way. */
   private static final long MAX_BYTES = 1L << 44;
 
+  private static final long CLOSING_NANOS = 1_000_000_000;
+
   private final SharedHeap heap;
   private final Arena scope = Arena.ofShared();
   private final List<SharedChunk> chunks = new ArrayList<>();
@@ -62,8 +64,22 @@ final class SharedArena implements Arena {
 
   @Override
   public synchronized void close() {
-    scope.close();
+    closeScope();
     heap.forget(chunks);
     chunks.forEach(SharedChunk::unpin);
+  }
+
+  /** A call in flight holds the scope during each copy that C makes, and the JDK then refuses. */
+  private void closeScope() {
+    for (long start = System.nanoTime(); ; Thread.onSpinWait()) {
+      try {
+        scope.close();
+        return;
+      } catch (IllegalStateException refused) {
+        if (!scope().isAlive() || System.nanoTime() - start > CLOSING_NANOS) {
+          throw refused;
+        }
+      }
+    }
   }
 }

@@ -5,7 +5,6 @@ import dev.tutti.Peer;
 import dev.tutti.TuttiException;
 import dev.tutti.control.Board;
 import dev.tutti.control.Watchdog;
-import dev.tutti.device.DeviceSettings;
 import dev.tutti.engine.CollectiveCalls;
 import dev.tutti.engine.Engine;
 import dev.tutti.engine.MessageCalls;
@@ -105,8 +104,7 @@ final class Group {
                 board.ownLog(),
                 job.isCrowded(),
                 arena,
-                new DeviceSettings(
-                    job.settings().variables(), job.settings().preferences().reproducible()),
+                job.deviceSettings(),
                 tracer));
     collectives = new CollectiveCalls(engine);
     messages = new MessageCalls(engine);

@@ -8,6 +8,8 @@ import dev.tutti.TuttiException;
 import dev.tutti.bootstrap.Rendezvous;
 import dev.tutti.bootstrap.RendezvousSource;
 import dev.tutti.config.Variables;
+import dev.tutti.device.DeviceSettings;
+import dev.tutti.device.LaunchOrder;
 import dev.tutti.memory.SharedHeap;
 import dev.tutti.net.Transport;
 import dev.tutti.os.Host;
@@ -39,6 +41,7 @@ public final class Job {
   final @Nullable Monitor monitor;
 
   private final Settings settings;
+  private final LaunchOrder launchOrder = new LaunchOrder();
   private final int rank;
   private final List<Member> members;
   private final SharedHeap heap;
@@ -160,6 +163,11 @@ public final class Job {
     IntUnaryOperator hostOf = settings.prefersSharedMemory() ? locality::leaderOf : each -> each;
     int[] hosts = Arrays.stream(jobRanks).map(hostOf).toArray();
     return Topology.of(hosts, host -> member(host).rack());
+  }
+
+  DeviceSettings deviceSettings() {
+    return new DeviceSettings(
+        settings.variables(), settings.preferences().reproducible(), launchOrder);
   }
 
   Settings settings() {

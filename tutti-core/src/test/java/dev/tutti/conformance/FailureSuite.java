@@ -259,7 +259,8 @@ abstract class FailureSuite extends Suite {
           if (comm.rank() == 1) {
             closed.await();
           }
-          try (Arena arena = newArena ? comm.newArena() : Arena.ofShared()) {
+          Arena arena = newArena ? comm.newArena() : Arena.ofShared();
+          try {
             Span data = Span.of(arena.allocate(4 << 20), DataType.INT32);
             if (comm.rank() == 1) {
               assertThatThrownBy(() -> comm.allReduce(data, SUM))
@@ -268,6 +269,11 @@ abstract class FailureSuite extends Suite {
             }
             work = comm.async().allReduce(data, SUM);
           } finally {
+            // The JDK refuses to close its own arenas in the middle of a copy by C.
+            while (!newArena && catchThrowable(arena::close) != null) {}
+            if (newArena) {
+              arena.close();
+            }
             closed.countDown();
           }
           assertThatThrownBy(work::await).isInstanceOf(PeerFailedException.class);

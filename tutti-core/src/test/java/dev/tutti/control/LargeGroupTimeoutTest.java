@@ -25,7 +25,10 @@ class LargeGroupTimeoutTest {
     Stall stall = new Stall();
     stall.add(1, "receive");
     Watchdog watchdog = new Watchdog(board, roster(), rank, () -> {});
-    assertThatThrownBy(() -> watchdog.inspect(stall, TIMEOUT_NANOS, TIMEOUT_NANOS))
+    long deadlineNanos = watchdog.deadlineFor(TIMEOUT_NANOS);
+    assertThat(deadlineNanos > TIMEOUT_NANOS).isEqualTo(rank >= 8);
+    watchdog.inspect(stall, deadlineNanos - 1, TIMEOUT_NANOS);
+    assertThatThrownBy(() -> watchdog.inspect(stall, deadlineNanos, TIMEOUT_NANOS))
         .isInstanceOf(GroupFailed.class);
     assertThat(asked).isEqualTo(expected);
     assertThat(board.failure().kind())

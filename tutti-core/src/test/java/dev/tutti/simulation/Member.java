@@ -8,6 +8,7 @@ import dev.tutti.control.RemoteMembers;
 import dev.tutti.control.Roster;
 import dev.tutti.control.Watchdog;
 import dev.tutti.device.DeviceSettings;
+import dev.tutti.device.LaunchOrder;
 import dev.tutti.engine.CollectiveCalls;
 import dev.tutti.engine.Engine;
 import dev.tutti.engine.MessageCalls;
@@ -64,7 +65,7 @@ final class Member implements Roster, RemoteMembers.Post {
                 board.ownLog(),
                 world.scenario.crowded,
                 world.arena,
-                new DeviceSettings(new Variables(Map.of()), false),
+                new DeviceSettings(new Variables(Map.of()), false, new LaunchOrder()),
                 null));
     collectives = new CollectiveCalls(engine);
     messages = new MessageCalls(engine);

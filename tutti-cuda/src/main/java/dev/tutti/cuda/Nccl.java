@@ -25,7 +25,7 @@ import java.util.Map;
 final class Nccl {
   static final String VARIABLE = "TUTTI_NCCL_LIBRARY";
 
-  /** 2.19.1, the first that one thread can abort while another is inside it. */
+  /** 2.19.1. Older ones can hang when a thread of their own aborts them. */
   private static final int OLDEST = 21901;
 
   private static final String CURE =
@@ -54,6 +54,7 @@ final class Nccl {
                   JAVA_INT));
 
   final int version;
+  final boolean canRevoke;
   private final CFunction[] functions;
 
   Nccl(Variables variables) throws IOException {
@@ -70,9 +71,14 @@ final class Nccl {
       throw new IOException("Its NCCL is too old. " + CURE);
     }
     library.exportSymbols(); // Plugins such as aws-ofi-nccl look for ncclGetVersion.
+    canRevoke = library.has(NcclCall.REVOKE.symbol);
     functions =
         Arrays.stream(NcclCall.values())
-            .map(call -> library.function(call.symbol))
+            .map(
+                call ->
+                    call == NcclCall.REVOKE && !canRevoke
+                        ? CFunction.at(0)
+                        : library.function(call.symbol))
             .toArray(CFunction[]::new);
   }
 

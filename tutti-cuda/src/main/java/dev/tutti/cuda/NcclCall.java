@@ -11,6 +11,8 @@ enum NcclCall {
   INVITE("ncclGetUniqueId", "ncclUniqueId *"),
   JOIN("ncclCommInitRank", "ncclComm_t *, int, ncclUniqueId, int"),
   STATE("ncclCommGetAsyncError", "ncclComm_t, ncclResult_t *"),
+  /** Older versions lack it. */
+  REVOKE("ncclCommRevoke", "ncclComm_t, int"),
   ABORT("ncclCommAbort", "ncclComm_t"),
   DESTROY("ncclCommDestroy", "ncclComm_t"),
   GROUP_START("ncclGroupStart", "void"),

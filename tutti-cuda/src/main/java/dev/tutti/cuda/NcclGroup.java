@@ -140,10 +140,16 @@ final class NcclGroup implements Backend {
     if (joined == null) {
       var _ = aside.thenRun(() -> end(NcclCall.ABORT));
     } else {
-      // The abort frees the handle, so a call must by then have ended or be blocked inside NCCL.
-      aside.exceptionally(_ -> null).completeOnTimeout(null, ENTRY_MILLIS, MILLISECONDS).join();
+      // An abort frees the handle. A call that is blocked inside NCCL is first made to return, if
+      // this version can do that.
+      CompletableFuture<Void> returned = aside.exceptionally(_ -> null);
+      returned.copy().completeOnTimeout(null, ENTRY_MILLIS, MILLISECONDS).join();
+      if (!returned.isDone() && nccl.canRevoke) {
+        end(NcclCall.REVOKE);
+        returned.join();
+      }
       end(NcclCall.ABORT);
-      aside.exceptionally(_ -> null).join();
+      returned.join();
     }
   }
 

@@ -24,12 +24,14 @@ class BindingsTest {
 
   /** A name that the header turns into another is an older version of the function. */
   private static String isNotRenamed(String symbol) {
-    return "#ifdef %1$s\n#error %1$s is superseded\n#endif".formatted(symbol);
+    return "_Static_assert(sizeof EXPANDED(%1$s) == sizeof \"%1$s\", \"%1$s is superseded\");"
+        .formatted(symbol);
   }
 
   @Test
   void signaturesConstantsAndSizesAreTheHeaders() throws Exception {
     List<String> lines = new ArrayList<>(List.of("#include <cuda.h>", "#include <nccl.h>"));
+    lines.add("#define QUOTED(name) #name\n#define EXPANDED(name) QUOTED(name)");
     for (DriverCall call : DriverCall.values()) {
       lines.add(signature(call.symbol, "CUresult", call.parameters));
       lines.add(isNotRenamed(call.symbol));

@@ -50,6 +50,25 @@ class NcclTest {
     }
   }
 
+  /** The late rank finds both barriers done, and the early one is driving only the second. */
+  @Test
+  void twoGroupsQueueTheirKernelsInTheOrderOfTheCalls() {
+    pair.run(
+        (comm, site) -> {
+          Span first = site.allocate(40).as(INT32);
+          Span second = site.allocate(40).as(INT32);
+          try (Communicator other = comm.split(0, comm.rank())) {
+            for (int round = 0; round < 20; round++) {
+              Thread.sleep(comm.rank() * (round % 4L));
+              Work early = comm.async().allReduce(first, SUM);
+              other.allReduce(second, SUM);
+              early.await();
+            }
+          }
+        });
+    assertThat(Audit.count(Count.KERNELS)).isEqualTo(80);
+  }
+
   @ParameterizedTest
   @CsvSource({
     "NCCL,FLOAT32,SUM,5,2,0",

@@ -39,7 +39,7 @@ struct invitation { pid_t process; struct group *group; char filling; };
 struct ncclComm {
   struct group *group;
   int rank, gpu;
-  bool ended;
+  bool revoked, ended;
   CUstream stream; /* Where its latest kernel is. */
   long position;
 };
@@ -119,12 +119,20 @@ ncclResult_t ncclCommGetAsyncError(ncclComm_t comm, ncclResult_t *state) {
 
 static ncclResult_t end(ncclComm_t comm, bool aborts) {
   LOCKED;
-  REQUIRE(comm && !comm->ended);
+  REQUIRE(comm && (!comm->ended || (aborts && comm->revoked)));
+  comm->revoked = false;
   comm->ended = aborts;
   if (comm->stream) wait_until(comm->stream, comm->position);
   comm->ended = true;
   counts[ABORTS] += aborts;
   counts[COMMUNICATORS]--;
+  return ncclSuccess;
+}
+
+ncclResult_t ncclCommRevoke(ncclComm_t comm, int flags) {
+  LOCKED;
+  REQUIRE(comm && !comm->ended && flags == 0);
+  comm->ended = comm->revoked = true;
   return ncclSuccess;
 }
 

@@ -17,6 +17,10 @@ import java.util.stream.Stream;
  */
 final class ClassArchive {
   private static final String PROPERTY = "tutti.classArchive";
+
+  /** Where {@code bin/tutti} puts the options that it keeps from this JVM. */
+  private static final String HIDDEN_OPTIONS = "TUTTI_INHERITED_OPTIONS";
+
   private static final Pattern OWN_ARCHIVE = Pattern.compile("-X(share|X:\\S*(Archive|AOT))");
 
   private ClassArchive() {}
@@ -25,7 +29,7 @@ final class ClassArchive {
   static List<String> flagsFor(List<String> options, String classPath) throws IOException {
     String archive = System.getProperty(PROPERTY, "");
     Stream<String> inherited =
-        Stream.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
+        Stream.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", HIDDEN_OPTIONS)
             .map(name -> System.getenv().getOrDefault(name, ""));
     if (!Files.isRegularFile(Path.of(archive))
         || Stream.concat(options.stream(), inherited).anyMatch(OWN_ARCHIVE.asPredicate())

@@ -67,6 +67,8 @@ class JavaCommandTest {
 
     assertThat(shell.run("tutti java" + loaded).out()).contains("shared objects file");
     assertThat(shell.run(ownCopy + "tutti java -cp .:own.jar" + loaded).out()).contains("own.jar");
+    assertThat(shell.run("JAVA_TOOL_OPTIONS=-XX:AOTMode=auto tutti java" + loaded).out())
+        .contains("tutti-core.jar");
   }
 
   @Test
