@@ -3,6 +3,7 @@ package dev.tutti.cli;
 import dev.tutti.TuttiException;
 import dev.tutti.cli.bench.BenchCommand;
 import dev.tutti.cli.doctor.DoctorCommand;
+import dev.tutti.cli.help.HelpOption;
 import dev.tutti.cli.report.ReportCommand;
 import dev.tutti.cli.run.ClasspathCommand;
 import dev.tutti.cli.run.DumpCommand;
@@ -15,6 +16,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParseResult;
 
@@ -40,11 +42,7 @@ import picocli.CommandLine.ParseResult;
       TuneCommand.class
     })
 public final class TuttiCommand {
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
+  @Mixin HelpOption help = new HelpOption();
 
   @Option(names = "--version", versionHelp = true, description = "Show the version.")
   boolean version;

@@ -20,7 +20,7 @@ public final class Host {
   static final Path DEV_SHM = Path.of("/dev/shm");
 
   private static final Path SELF = Path.of("/proc/self");
-  static final boolean HAS_PROC = Files.exists(SELF);
+  public static final boolean HAS_PROC = Files.exists(SELF);
 
   private Host() {}
 
@@ -56,10 +56,7 @@ public final class Host {
     }
     for (String line : Files.readAllLines(SELF.resolve("status"), UTF_8)) {
       if (line.startsWith("Cpus_allowed_list:")) {
-        for (String range : line.substring(line.indexOf(':') + 1).strip().split(",", -1)) {
-          String[] ends = range.split("-", -1);
-          cores.set(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1]) + 1);
-        }
+        cores.or(Ranges.parse(line.substring(line.indexOf(':') + 1)));
       }
     }
     return cores;

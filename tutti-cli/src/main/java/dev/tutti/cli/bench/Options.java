@@ -1,11 +1,13 @@
 package dev.tutti.cli.bench;
 
+import dev.tutti.cli.help.HelpOption;
 import dev.tutti.cli.report.Run;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParseResult;
@@ -207,11 +209,7 @@ final class Options {
       description = "Also write the results as JSON.")
   @Nullable Path jsonFile;
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
+  @Mixin HelpOption help = new HelpOption();
 
   /** Ranks always connect in parallel, so either value will do. */
   @Option(

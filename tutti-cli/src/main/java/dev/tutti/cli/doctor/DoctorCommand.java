@@ -1,5 +1,6 @@
 package dev.tutti.cli.doctor;
 
+import dev.tutti.cli.help.HelpOption;
 import dev.tutti.cli.run.Launcher;
 import dev.tutti.config.Variables;
 import java.io.IOException;
@@ -8,6 +9,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code tutti doctor}. */
@@ -19,11 +21,7 @@ public final class DoctorCommand implements Callable<Integer> {
       description = "Start N ranks on this host. Without it, join the surrounding job.")
   @Nullable Integer ranks;
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
+  @Mixin HelpOption help = new HelpOption();
 
   DoctorCommand() {}
 

@@ -12,6 +12,7 @@ import dev.tutti.bootstrap.Launch;
 import dev.tutti.cli.bench.Hosts;
 import dev.tutti.config.Variables;
 import dev.tutti.os.Host;
+import dev.tutti.os.Ranges;
 import dev.tutti.tuning.Preferences;
 import java.io.IOException;
 import java.time.Duration;
@@ -168,7 +169,7 @@ final class Examination {
               .formatted(
                   comm.peer(leader).host(),
                   ranks.cardinality() == 1 ? "" : "s",
-                  Sheet.ranges(ranks)));
+                  Ranges.format(ranks, ",")));
       sheet.add(new String(facts[leader], UTF_8), new String(problems[leader], UTF_8));
       ranks.stream()
           .forEach(
@@ -191,6 +192,7 @@ final class Examination {
         ", reached from rank 0 by "
             + peer.transport()
             + (peer.address().isEmpty() ? "" : " at " + peer.address());
-    return "pid %d, CPUs %s%s".formatted(peer.pid(), Sheet.ranges(cores), rank == 0 ? "" : path);
+    return "pid %d, CPUs %s%s"
+        .formatted(peer.pid(), Ranges.format(cores, ","), rank == 0 ? "" : path);
   }
 }

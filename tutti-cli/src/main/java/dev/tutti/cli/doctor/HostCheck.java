@@ -3,6 +3,7 @@ package dev.tutti.cli.doctor;
 import dev.tutti.kernel.Kernels;
 import dev.tutti.os.Host;
 import dev.tutti.os.Linux;
+import dev.tutti.os.Ranges;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -74,7 +75,8 @@ final class HostCheck {
     coresOfRanks.forEach(all::or);
     boolean pinned = coresOfRanks.stream().anyMatch(cores -> !cores.equals(all));
     sheet.fact(
-        "pinning", pinned ? "ranks are pinned" : "every rank may use CPUs " + Sheet.ranges(all));
+        "pinning",
+        pinned ? "ranks are pinned" : "every rank may use CPUs " + Ranges.format(all, ","));
     // A few ranks may be pinned to the same CPU while others are idle.
     BitSet tightest =
         Stream.concat(Stream.of(all), coresOfRanks.stream())

@@ -1,8 +1,5 @@
 package dev.tutti.cli.doctor;
 
-import java.util.BitSet;
-import java.util.StringJoiner;
-
 /** The findings, as they are printed: facts under headings, and then problems with their cures. */
 final class Sheet {
   private final StringBuilder facts = new StringBuilder();
@@ -43,17 +40,6 @@ final class Sheet {
 
   String problems() {
     return problems.toString();
-  }
-
-  /** Writes numbers as in {@code 0-3,8}. */
-  static String ranges(BitSet numbers) {
-    StringJoiner text = new StringJoiner(",");
-    for (int first = numbers.nextSetBit(0); first >= 0; ) {
-      int end = numbers.nextClearBit(first);
-      text.add(end == first + 1 ? Integer.toString(first) : first + "-" + (end - 1));
-      first = numbers.nextSetBit(end);
-    }
-    return text.toString();
   }
 
   @Override

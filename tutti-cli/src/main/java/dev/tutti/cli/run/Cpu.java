@@ -1,35 +1,21 @@
 package dev.tutti.cli.run;
 
+import dev.tutti.os.Host;
+import dev.tutti.os.Ranges;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** A hardware thread. Its socket, L3 cache and core are each named by their lowest CPU number. */
 record Cpu(int id, int socket, int cache, int core) {
   /** Returns the CPUs that this process may use, or none where Linux is not there to tell. */
   static List<Cpu> allowed() {
-    try (Stream<String> status = Files.lines(Path.of("/proc/self/status"))) {
-      return status
-          .filter(line -> line.startsWith("Cpus_allowed_list:"))
-          .flatMapToInt(line -> parseList(line.substring(line.indexOf(':') + 1)))
-          .mapToObj(Cpu::locate)
-          .toList();
+    try {
+      return Host.HAS_PROC ? Host.cores().stream().mapToObj(Cpu::locate).toList() : List.of();
     } catch (IOException _) {
       return List.of();
     }
-  }
-
-  /** Parses the kernel's notation for sets of CPUs, such as {@code 0-3,8}. */
-  static IntStream parseList(String list) {
-    return Stream.of(list.strip().split(","))
-        .map(range -> range.split("-"))
-        .flatMapToInt(
-            ends ->
-                IntStream.rangeClosed(
-                    Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1])));
   }
 
   private static Cpu locate(int id) {
@@ -43,7 +29,7 @@ record Cpu(int id, int socket, int cache, int core) {
 
   private static int lowestIn(Path list, int ifUnknown) {
     try {
-      return parseList(Files.readString(list)).min().orElse(ifUnknown);
+      return Ranges.parse(Files.readString(list)).nextSetBit(0);
     } catch (IOException | NumberFormatException _) {
       return ifUnknown;
     }

@@ -1,21 +1,18 @@
 package dev.tutti.cli.run;
 
+import dev.tutti.cli.help.HelpOption;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code tutti dump}: prints flight records, and goes on past a process that gives none. */
 @Command(name = "dump", description = "Print the flight record of a rank that is stuck.")
 public final class DumpCommand implements Callable<Integer> {
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
+  @Mixin HelpOption help = new HelpOption();
 
   @Parameters(paramLabel = "PID", arity = "1..*", description = "A rank's process, on this host.")
   List<Long> pids = List.of();

@@ -1,11 +1,13 @@
 package dev.tutti.cli.run;
 
+import dev.tutti.cli.help.HelpOption;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -48,11 +50,7 @@ public final class RunCommand implements Callable<Integer> {
   @Option(names = "--replace", description = "Start each of those N again, as the same rank.")
   boolean replace;
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
+  @Mixin HelpOption help = new HelpOption();
 
   @Parameters(
       paramLabel = "ARGS",

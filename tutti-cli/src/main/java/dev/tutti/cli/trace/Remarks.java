@@ -1,5 +1,6 @@
 package dev.tutti.cli.trace;
 
+import dev.tutti.os.Ranges;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,7 +30,8 @@ final class Remarks {
         (remark, ranks) ->
             sentences.add(
                 "Rank%s %s: %s."
-                    .formatted(ranks.cardinality() > 1 ? "s" : "", Units.ranges(ranks), remark)));
+                    .formatted(
+                        ranks.cardinality() > 1 ? "s" : "", Ranges.format(ranks, ", "), remark)));
     if (overflowed) {
       sentences.add("More remarks of these kinds are left out: --events shows every call.");
     }

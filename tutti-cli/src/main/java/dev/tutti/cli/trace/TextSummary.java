@@ -3,6 +3,7 @@ package dev.tutti.cli.trace;
 import dev.tutti.cli.trace.TraceSummary.Host;
 import dev.tutti.cli.trace.TraceSummary.Rank;
 import dev.tutti.cli.trace.TraceSummary.Row;
+import dev.tutti.os.Ranges;
 import java.io.PrintWriter;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -35,7 +36,8 @@ final class TextSummary {
     for (Host host : perHost ? summary.hosts() : List.<Host>of()) {
       BitSet ranks = new BitSet();
       host.ranks().forEach(ranks::set);
-      printTally("Host " + host.name() + ", with ranks " + Units.ranges(ranks), host.tally());
+      printTally(
+          "Host " + host.name() + ", with ranks " + Ranges.format(ranks, ", "), host.tally());
     }
     for (Rank rank : perRank ? summary.ranks() : List.<Rank>of()) {
       printTally(

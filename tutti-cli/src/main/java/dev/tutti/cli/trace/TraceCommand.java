@@ -2,6 +2,7 @@ package dev.tutti.cli.trace;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tutti.cli.help.HelpOption;
 import dev.tutti.trace.TraceFormat;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -14,6 +15,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -47,11 +49,7 @@ public final class TraceCommand implements Callable<Integer> {
   @Option(names = "--job", paramLabel = "ID", description = "The job to read, if not the newest.")
   @Nullable String job;
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
+  @Mixin HelpOption help = new HelpOption();
 
   TraceCommand() {}
 

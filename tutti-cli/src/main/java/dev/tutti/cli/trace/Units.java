@@ -1,8 +1,6 @@
 package dev.tutti.cli.trace;
 
-import java.util.BitSet;
 import java.util.Locale;
-import java.util.StringJoiner;
 
 /** Numbers as people read them. */
 final class Units {
@@ -34,16 +32,6 @@ final class Units {
 
   static String count(long count, String noun) {
     return count + " " + noun + (count == 1 ? "" : "s");
-  }
-
-  /** Returns ranks as in {@code 0-3, 7}. */
-  static String ranges(BitSet ranks) {
-    StringJoiner text = new StringJoiner(", ");
-    for (int from = ranks.nextSetBit(0), to; from >= 0; from = ranks.nextSetBit(to + 1)) {
-      to = ranks.nextClearBit(from) - 1;
-      text.add(from == to ? Integer.toString(from) : from + "-" + to);
-    }
-    return text.toString();
   }
 
   /** Returns a constant's name as in {@code peer_failed}. */

@@ -1,9 +1,11 @@
 package dev.tutti.cli.transfer;
 
+import dev.tutti.cli.help.HelpOption;
 import dev.tutti.transfer.BlockList;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The flags of nixlbench, and two of Tutti's. Each long is a size, which may have a suffix. */
@@ -179,11 +181,7 @@ final class Flags {
   @Option(names = "--filepath", paramLabel = "DIR", description = "Where POSIX makes its files.")
   Path directory = Path.of(System.getProperty("java.io.tmpdir"));
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
+  @Mixin HelpOption help = new HelpOption();
 
   // Scripts pass the rest. Ranks meet through their launcher, and always have a progress thread.
 

@@ -1,6 +1,7 @@
 package dev.tutti.cli.tune;
 
 import dev.tutti.cli.bench.Size;
+import dev.tutti.cli.help.HelpOption;
 import dev.tutti.cli.run.Launcher;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -9,6 +10,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code tutti tune}. */
@@ -45,11 +47,7 @@ public final class TuneCommand implements Callable<Integer> {
       description = "How often to time each algorithm; its best counts (3).")
   int passes = 3;
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
+  @Mixin HelpOption help = new HelpOption();
 
   TuneCommand() {}
 

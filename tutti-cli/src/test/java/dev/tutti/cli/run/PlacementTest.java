@@ -2,6 +2,7 @@ package dev.tutti.cli.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tutti.os.Ranges;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -37,6 +38,6 @@ class PlacementTest {
 
   @Test
   void readsTheKernelsLists() {
-    assertThat(Cpu.parseList("\t0-2,8,10-11\n")).containsExactly(0, 1, 2, 8, 10, 11);
+    assertThat(Ranges.parse("\t0-2,8,10-11\n").stream()).containsExactly(0, 1, 2, 8, 10, 11);
   }
 }

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tutti.cli.Shell;
 import dev.tutti.cli.Shell.Result;
+import dev.tutti.os.Ranges;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -172,7 +173,7 @@ class RunCommandTest {
   private List<Integer> cpusOfTwoRanks(String options) throws Exception {
     String job = "tutti run -n 2 " + options + Probe.ARGUMENTS + " status";
     Result result = shell.run(job + " | grep Cpus_allowed_list | cut -f 2");
-    return result.out().lines().flatMapToInt(Cpu::parseList).boxed().toList();
+    return result.out().lines().flatMapToInt(line -> Ranges.parse(line).stream()).boxed().toList();
   }
 
   /** Unlike {@link ProcessHandle#isAlive}, this counts a zombie as dead. */
