@@ -169,7 +169,13 @@ class ProcessesTest {
   @MethodSource("setUps")
   void aTargetOutlivesAKilledInitiator(String setUp) throws Exception {
     start(setUp, "60s");
-    startEndlessWrite();
+    if (setUp.startsWith("ucx")) {
+      // UCX itself can abort or jam a target whose initiator dies in mid-write: see transfer.md.
+      prepare("write", 1);
+      assertThat(initiator.ask("move")).isEqualTo("ok");
+    } else {
+      startEndlessWrite();
+    }
     initiator.process.destroyForcibly();
 
     initiator = new Child("successor", setUp, "60s");
