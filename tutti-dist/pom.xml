@@ -59,6 +59,13 @@
         </executions>
       </plugin>
       <plugin>
+        <!-- Without a toolchain, the next plugin would run whichever java is on the PATH. -->
+        <artifactId>maven-toolchains-plugin</artifactId>
+        <configuration>
+          <useJdk>Never</useJdk>
+        </configuration>
+      </plugin>
+      <plugin>
         <!-- Writes the shell completion from the commands' own options. -->
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
