@@ -159,6 +159,24 @@
 
   <profiles>
     <profile>
+      <!-- Later jar plugins give a module descriptor to the jar tool of Maven's own JDK, and an
+           older JDK cannot read it. -->
+      <id>older-jdk</id>
+      <activation>
+        <jdk>(,25)</jdk>
+      </activation>
+      <build>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <artifactId>maven-jar-plugin</artifactId>
+              <version>3.1.0</version>
+            </plugin>
+          </plugins>
+        </pluginManagement>
+      </build>
+    </profile>
+    <profile>
       <!-- Adds the jars of sources and Javadoc. -->
       <id>release</id>
       <build>
