@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CyclicBarrier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -65,6 +66,7 @@ class DataParallelTest {
 
   @Test
   void everyRankIsToldWhichRankAndTensorDiffer() {
+    CyclicBarrier together = new CyclicBarrier(3);
     job.runThreads(
         3,
         comm -> {
@@ -80,6 +82,7 @@ class DataParallelTest {
           assertThatThrownBy(model(comm).parameter("w", six, 4, 2)::build)
               .isInstanceOf(IllegalArgumentException.class)
               .hasMessageContaining("w is FLOAT32[6], but its shape is [4, 2]");
+          together.await(); // The next fails the group, and with it a slower rank's earlier call.
           assertThatThrownBy(model(comm, 1).bucketBytes(odd ? 8 : 16)::build)
               .isInstanceOf(MismatchException.class)
               .hasMessageContaining("bucketBytes 8");
