@@ -1,6 +1,8 @@
 package dev.tutti.trace;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.sun.management.GarbageCollectionNotificationInfo;
 import com.sun.management.GarbageCollectorMXBean;
@@ -20,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * own. It needs the module jdk.management.
  */
 final class PauseWatcher implements NotificationListener {
+  /** Bounds the wait for reports, since any other listener can hold up the JVM's thread. */
+  private static final long PATIENCE_NANOS = SECONDS.toNanos(5);
+
   private final GarbageCollectorMXBean collector;
   private final TraceFile file;
   private final long jvmStartNanos;
@@ -29,7 +34,6 @@ final class PauseWatcher implements NotificationListener {
     this.collector = collector;
     this.file = file;
     this.jvmStartNanos = jvmStartNanos;
-    recorded = collector.getCollectionCount();
   }
 
   /** Watches every collector, and returns what stops that. */
@@ -43,10 +47,19 @@ final class PauseWatcher implements NotificationListener {
       // ZGC and Shenandoah report their concurrent cycles beside their pauses.
       if (!collector.getName().endsWith("Cycles")) {
         watchers.add(new PauseWatcher(collector, file, jvmStartNanos));
-        ((NotificationEmitter) collector).addNotificationListener(watchers.getLast(), null, null);
       }
     }
-    return () -> watchers.forEach(PauseWatcher::stop);
+    watchers.forEach(PauseWatcher::start);
+    return () -> {
+      long deadline = System.nanoTime() + PATIENCE_NANOS;
+      watchers.forEach(watcher -> watcher.stop(deadline));
+    };
+  }
+
+  private synchronized void start() {
+    // In this order, each pause that is counted later is also reported.
+    ((NotificationEmitter) collector).addNotificationListener(this, null, null);
+    recorded = collector.getCollectionCount();
   }
 
   @Override
@@ -61,18 +74,27 @@ final class PauseWatcher implements NotificationListener {
       file.addPause(
           jvmStartNanos + MILLISECONDS.toNanos(pause.getStartTime()),
           jvmStartNanos + MILLISECONDS.toNanos(pause.getEndTime()));
+      notifyAll();
     }
   }
 
-  private synchronized void stop() {
+  private void stop(long deadline) {
+    awaitReports(collector.getCollectionCount(), deadline);
     try {
       ((NotificationEmitter) collector).removeNotificationListener(this);
     } catch (ListenerNotFoundException e) {
       throw new IllegalStateException(e);
     }
-    // The report of the last pause may still be on its way.
-    if (collector.getCollectionCount() > recorded) {
-      record(collector.getLastGcInfo());
+  }
+
+  /** The reports come in order, but lag far behind pauses that follow each other closely. */
+  private synchronized void awaitReports(long pauses, long deadline) {
+    try {
+      while (recorded < pauses && deadline - System.nanoTime() > 0) {
+        NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     }
   }
 }

@@ -16,13 +16,18 @@ import dev.tutti.cli.trace.TraceSummary.Row;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.management.NotificationEmitter;
+import javax.management.NotificationListener;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -52,6 +57,24 @@ class RecordingTest {
 
   private static Row row(List<Row> tally, String label) {
     return tally.stream().filter(row -> row.label().equals(label)).findFirst().orElseThrow();
+  }
+
+  @Test
+  void pausesThatTheJvmReportsAfterTheLastCallAreRecorded() throws Exception {
+    NotificationListener dawdler = (_, _) -> LockSupport.parkNanos(30_000_000);
+    var collectors = ManagementFactory.getGarbageCollectorMXBeans();
+    collectors.forEach(
+        each -> ((NotificationEmitter) each).addNotificationListener(dawdler, null, null));
+    try {
+      job().runThreads(1, _ -> IntStream.range(0, 5).forEach(_ -> System.gc()));
+    } finally {
+      for (var collector : collectors) {
+        ((NotificationEmitter) collector).removeNotificationListener(dawdler);
+      }
+    }
+    try (Trace trace = Trace.open(folder, null)) {
+      assertThat(trace.files.getFirst().pauses.count).isGreaterThanOrEqualTo(5);
+    }
   }
 
   @Test
@@ -188,7 +211,7 @@ class RecordingTest {
             3,
             comm -> {
               for (int step = 0; step < 8; step++) {
-                Thread.sleep(comm.rank() == 1 ? 100 : 0);
+                Thread.sleep(comm.rank() == 1 ? 200 : 0);
                 comm.allReduce(1L, SUM);
               }
             });

@@ -69,7 +69,7 @@ class TraceCommandTest {
       succeed("tutti run -n 2 --trace t -XX:+Use" + collector + "GC" + RANK + "collect");
       JsonNode straggler = summary().get("straggler");
       assertThat(straggler.get("rank").asInt()).isEqualTo(1);
-      assertThat(straggler.get("gc_pauses").asInt()).isGreaterThanOrEqualTo(10);
+      assertThat(straggler.get("gc_pauses").asInt()).isGreaterThanOrEqualTo(30);
       long delay = straggler.get("delay_ns").asLong();
       assertThat(straggler.get("delay_in_gc_ns").asLong()).isBetween(delay * 2 / 3, delay);
     }

@@ -21,8 +21,8 @@ final class TracedRank {
     List<Integer> live = arguments[0].equals("collect") ? workForTheCollector() : List.of();
     try (Communicator comm = Tutti.connect()) {
       switch (arguments[0]) {
-        case "sleep" -> step(comm, () -> sleep(50));
-        case "collect" -> step(comm, System::gc);
+        case "sleep" -> step(comm, 10, () -> sleep(150));
+        case "collect" -> step(comm, 30, System::gc);
         case "die" -> die(comm);
         case "allocate" -> Allocation.measure(comm);
         default -> count(comm, Integer.parseInt(arguments[0]));
@@ -38,8 +38,8 @@ final class TracedRank {
     }
   }
 
-  private static void step(Communicator comm, Runnable delay) {
-    for (int step = 0; step < 10; step++) {
+  private static void step(Communicator comm, int steps, Runnable delay) {
+    for (int step = 0; step < steps; step++) {
       if (comm.rank() == 1) {
         delay.run();
       }
