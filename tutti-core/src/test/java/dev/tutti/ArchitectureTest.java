@@ -26,7 +26,7 @@ class ArchitectureTest {
     "tuning, schedule algorithm config",
     "kernel, os",
     "composite, kernel device",
-    "training, composite kernel device",
+    "training, composite kernel device os",
     "memory, os",
     "net, config os",
     "ffi, ''",

@@ -8,6 +8,7 @@ import dev.tutti.control.CallLog;
 import dev.tutti.control.Signature;
 import dev.tutti.control.Signature.Purpose;
 import dev.tutti.device.Allocation;
+import dev.tutti.os.Confinement;
 import dev.tutti.schedule.Shape;
 import java.lang.foreign.MemorySegment;
 import java.util.Locale;
@@ -15,9 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks a call's arguments, as one rank of a group sees them. It touches no buffer. */
 final class Arguments {
-  /** A thread that owns no confined arena. It is never started. */
-  private static final Thread STRANGER =
-      Thread.ofPlatform().inheritInheritableThreadLocals(false).unstarted(() -> {});
 
   private final int rank;
   private final int ranks;
@@ -148,7 +146,7 @@ final class Arguments {
   static void checkShareable(Buffer buffer, String name) {
     if (buffer.isPresent()) {
       checkReadable(buffer, name);
-      if (!buffer.segment().isAccessibleBy(STRANGER) && buffer.allocation() == null) {
+      if (Confinement.isConfined(buffer.segment()) && buffer.allocation() == null) {
         throw bad(
             "%s is confined to this thread, but another advances non-blocking calls; allocate it from Arena.ofShared() or newArena()",
             name);

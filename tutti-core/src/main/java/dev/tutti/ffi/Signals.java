@@ -2,6 +2,7 @@ package dev.tutti.ffi;
 
 import java.io.IOException;
 import java.lang.foreign.Arena;
+import java.util.Map;
 import java.util.function.Supplier;
 
 /**
@@ -9,6 +10,17 @@ import java.util.function.Supplier;
  * work, and a library that takes that for a crash ends the process.
  */
 public final class Signals {
+  /**
+   * Variables that stop UCX and PSM from installing handlers as they load. Any network library may
+   * load either, also later and on a thread of its own.
+   */
+  public static final Map<String, String> OPT_OUTS =
+      Map.of(
+          "UCX_ERROR_SIGNALS", "",
+          "UCX_DEBUG_SIGNO", "0",
+          "IPATH_NO_BACKTRACE", "1",
+          "HFI_NO_BACKTRACE", "1");
+
   /** Hang-up, interrupt, illegal instruction, abort, bus, arithmetic, segmentation, terminate. */
   private static final int[] GUARDED = {1, 2, 4, 6, 7, 8, 11, 15};
 

@@ -2,12 +2,11 @@ package dev.tutti.training;
 
 import dev.tutti.Span;
 import dev.tutti.composite.Spans;
+import dev.tutti.os.Confinement;
 import org.jspecify.annotations.Nullable;
 
 /** One parameter's place in its bucket, and what has been given for it in this step. */
 final class Gradient {
-  /** Stands for the thread that advances non-blocking calls. It is never started. */
-  private static final Thread BACKGROUND = Thread.ofVirtual().unstarted(() -> {});
 
   final int parameter;
   final Bucket bucket;
@@ -83,7 +82,7 @@ final class Gradient {
   }
 
   private static boolean isConfined(Span span) {
-    return span.device() == null && !span.segment().isAccessibleBy(BACKGROUND);
+    return span.device() == null && Confinement.isConfined(span.segment());
   }
 
   /** Gives nothing beyond what was accumulated. */

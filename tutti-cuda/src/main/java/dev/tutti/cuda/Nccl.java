@@ -19,7 +19,6 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.invoke.MethodHandle;
 import java.util.Arrays;
-import java.util.Map;
 
 /** The loaded library. It finds its own plugins and settings, as it does in a C program. */
 final class Nccl {
@@ -32,14 +31,6 @@ final class Nccl {
       "Install NCCL 2.19 or newer (conda-forge: nccl), and put its folder in LD_LIBRARY_PATH or its path in "
           + VARIABLE
           + ".";
-
-  /** Without these, the libraries behind network plugins take over SIGSEGV, which kills a JVM. */
-  private static final Map<String, String> ENVIRONMENT =
-      Map.of(
-          "IPATH_NO_BACKTRACE", "1",
-          "HFI_NO_BACKTRACE", "1",
-          "UCX_ERROR_SIGNALS", "",
-          "UCX_DEBUG_SIGNO", "0");
 
   /** The one function that takes a struct by value. */
   private static final MethodHandle JOIN =
@@ -59,7 +50,7 @@ final class Nccl {
 
   Nccl(Variables variables) throws IOException {
     CLibrary library =
-        CLibrary.load(variables.get(VARIABLE).orElse("libnccl.so.2"), ENVIRONMENT, CURE);
+        CLibrary.load(variables.get(VARIABLE).orElse("libnccl.so.2"), Signals.OPT_OUTS, CURE);
     try (Arena arena = Arena.ofConfined()) {
       long code = CMemory.struct(arena);
       if (library.has(NcclCall.VERSION.symbol)) {

@@ -3,8 +3,8 @@ package dev.tutti.ofi;
 import dev.tutti.config.Variables;
 import dev.tutti.ffi.CLibrary;
 import dev.tutti.ffi.CMemory;
+import dev.tutti.ffi.Signals;
 import java.io.IOException;
-import java.util.Map;
 
 /** The loaded library, and the few functions that it exports. */
 final class Libfabric {
@@ -19,15 +19,12 @@ final class Libfabric {
           + VARIABLE
           + ".";
 
-  /** Without these, the PSM libraries that some builds link take over SIGSEGV as they load. */
-  private static final Map<String, String> ENVIRONMENT =
-      Map.of("IPATH_NO_BACKTRACE", "1", "HFI_NO_BACKTRACE", "1");
-
   final CLibrary library;
   final int version;
 
   Libfabric(Variables variables) throws IOException {
-    library = CLibrary.load(variables.get(VARIABLE).orElse("libfabric.so.1"), ENVIRONMENT, CURE);
+    library =
+        CLibrary.load(variables.get(VARIABLE).orElse("libfabric.so.1"), Signals.OPT_OUTS, CURE);
     version = library.has("fi_version") ? (int) library.function("fi_version").call(0) : 0;
     if (version < OLDEST) {
       throw new IOException(this + " is too old. " + CURE);

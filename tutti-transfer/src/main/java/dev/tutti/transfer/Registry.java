@@ -6,6 +6,7 @@ import dev.tutti.fabric.FabricLibrary;
 import dev.tutti.fabric.Residence;
 import dev.tutti.memory.SharedChunk;
 import dev.tutti.memory.SharedHeap;
+import dev.tutti.os.Confinement;
 import dev.tutti.transfer.TransferException.Reason;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -42,7 +43,7 @@ final class Registry {
   }
 
   Region add(String name, MemorySegment memory) {
-    if (!memory.isNative() || !memory.isAccessibleBy(new Thread()) || memory.byteSize() == 0) {
+    if (!memory.isNative() || Confinement.isConfined(memory) || memory.byteSize() == 0) {
       throw new IllegalArgumentException(
           "region '%s' needs native memory that is not confined or empty; allocate it from newArena() or Arena.ofShared()"
               .formatted(name));

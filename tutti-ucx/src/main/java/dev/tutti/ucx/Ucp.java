@@ -4,9 +4,9 @@ import dev.tutti.config.Variables;
 import dev.tutti.ffi.CFunction;
 import dev.tutti.ffi.CLibrary;
 import dev.tutti.ffi.CMemory;
+import dev.tutti.ffi.Signals;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.Map;
 
 /** The loaded library. */
 final class Ucp {
@@ -20,15 +20,11 @@ final class Ucp {
           + VARIABLE
           + ".";
 
-  /** Without these, it takes over SIGSEGV and SIGHUP as it loads. */
-  private static final Map<String, String> ENVIRONMENT =
-      Map.of("UCX_ERROR_SIGNALS", "", "UCX_DEBUG_SIGNO", "0");
-
   private final CLibrary library;
   private final String version;
 
   Ucp(Variables variables) throws IOException {
-    library = CLibrary.load(variables.get(VARIABLE).orElse("libucp.so.0"), ENVIRONMENT, CURE);
+    library = CLibrary.load(variables.get(VARIABLE).orElse("libucp.so.0"), Signals.OPT_OUTS, CURE);
     version =
         library.has("ucp_get_version_string")
             ? CMemory.string(function("ucp_get_version_string").call(0))
