@@ -76,8 +76,8 @@ public final class Board {
 
   public void cast(Ballot ballot) {
     long at = ballotAt(own);
-    int version = (int) INT.getAndAdd(memory, at, 1);
     byte[] bytes = ballot.encode();
+    int version = (int) INT.getAndAdd(memory, at, 1);
     MemorySegment.copy(bytes, 0, memory, JAVA_BYTE, at + HEADER_BYTES, bytes.length);
     INT.setRelease(memory, at, version + 2);
   }

@@ -40,6 +40,10 @@ public final class Election<G> {
   private final Builder<G> builder;
   private final long timeoutNanos;
   private final Map<BitSet, G> built = new HashMap<>();
+
+  /** Each member's last whole ballot, since one that is just being changed cannot be read. */
+  private final Map<Integer, Ballot> lastRead = new HashMap<>();
+
   private final BitSet gone = new BitSet();
   private final BitSet excluded = new BitSet();
   private @Nullable Ballot own;
@@ -98,7 +102,7 @@ public final class Election<G> {
     for (int peer = 0; peer < roster.size(); peer++) {
       // A rank decides before it closes, so in this order its leaving cannot hide its decision.
       Fate fate = peer == rank || gone.get(peer) ? Fate.PRESENT : roster.fate(peer, true);
-      Ballot ballot = peer == rank ? null : roster.ballot(peer);
+      Ballot ballot = peer == rank ? null : ballotOf(peer);
       boolean decided = ballot != null && ballot.phase() == Phase.DECIDED;
       if (ballot != null && (decided || !ignored.get(peer)) && ballot.excluded().get(rank)) {
         throw new PeerFailedException(
@@ -120,6 +124,14 @@ public final class Election<G> {
       }
     }
     return null;
+  }
+
+  private @Nullable Ballot ballotOf(int peer) {
+    Ballot ballot = roster.ballot(peer);
+    if (ballot != null) {
+      lastRead.put(peer, ballot);
+    }
+    return lastRead.get(peer);
   }
 
   private boolean hasReached(@Nullable Ballot ballot, Phase phase) {

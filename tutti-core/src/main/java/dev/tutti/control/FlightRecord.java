@@ -21,7 +21,7 @@ record FlightRecord(Roster roster) {
 
   /** Asks every rank, and returns what became of each and what it called last. */
   String ofAll() {
-    roster.consult(IntStream.range(0, roster.size()).toArray());
+    roster.consult(IntStream.range(0, roster.size()).toArray(), Roster.REPORT_PATIENCE_NANOS);
     StringJoiner text = new StringJoiner("\n");
     for (int rank = 0; rank < roster.size(); rank++) {
       text.add(roster.name(rank) + ": " + roster.fate(rank, true).name().toLowerCase(Locale.ROOT));

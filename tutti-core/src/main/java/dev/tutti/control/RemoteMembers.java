@@ -29,8 +29,10 @@ public final class RemoteMembers {
   private static final byte FAILURE = 2;
   private static final byte BALLOT = 3;
   private static final long INQUIRY_INTERVAL_NANOS = 50_000_000;
-  private static final long CONSULTATION_NANOS = 500_000_000;
-  private static final long CONSULTATION_POLL_NANOS = 500_000;
+  private static final long POLL_NANOS = 500_000;
+
+  /** A longer poll means that this rank was paused, and could not have read an answer. */
+  private static final long LONGEST_POLL_NANOS = 10_000_000;
 
   /** What was last heard from a member, and when. */
   private record News(CallLog log, boolean left, long atNanos) {}
@@ -85,18 +87,19 @@ public final class RemoteMembers {
     return news.getOrDefault(rank, none).atNanos() - nanos >= 0;
   }
 
-  /** Asks members, and waits a short while for those that may still answer. */
-  public void consult(int[] ranks, IntPredicate lost) {
-    long start = System.nanoTime();
+  /** Asks members, and waits so long in all for those that may still answer. */
+  public void consult(int[] ranks, IntPredicate lost, long patienceNanos) {
+    long waitedNanos = 0;
     Arrays.stream(ranks).filter(rank -> !hasLeft(rank)).forEach(this::ask);
     for (int rank : ranks) {
-      while (!heardSince(rank, start)
-          && !hasLeft(rank)
+      while (owesAnswer(rank)
           && !lost.test(rank)
           && !board.isAborted()
           && !Thread.currentThread().isInterrupted()
-          && System.nanoTime() - start < CONSULTATION_NANOS) {
-        LockSupport.parkNanos(CONSULTATION_POLL_NANOS);
+          && waitedNanos < patienceNanos) {
+        long start = System.nanoTime();
+        LockSupport.parkNanos(POLL_NANOS);
+        waitedNanos += Math.min(System.nanoTime() - start, LONGEST_POLL_NANOS);
       }
     }
   }

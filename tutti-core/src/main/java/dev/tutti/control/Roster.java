@@ -4,6 +4,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What a rank can find out about the members of its group, whatever they are doing. */
 public interface Roster {
+  /** How long to wait for answers that only go into a report, on which nobody will act. */
+  long REPORT_PATIENCE_NANOS = 500_000_000;
+
   /** What has become of a member. */
   enum Fate {
     PRESENT,
@@ -30,8 +33,8 @@ public interface Roster {
   /** Asks for news of a member on another host, unless that was done just now. It does not wait. */
   void inquire(int rank);
 
-  /** Asks for news of members on other hosts, and waits a short while for their answers. */
-  void consult(int... ranks);
+  /** Asks for news of members on other hosts, and waits up to so long for their answers. */
+  void consult(int[] ranks, long patienceNanos);
 
   /** Returns whether a member is stopped, or did not answer when it was last consulted. */
   boolean isSilent(int rank);

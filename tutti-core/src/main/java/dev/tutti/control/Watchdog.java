@@ -8,7 +8,6 @@ import dev.tutti.control.Roster.Fate;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +24,9 @@ public final class Watchdog {
 
   private static final long STUCK_NANOS = 1_000_000_000;
   private static final long LATEST_WARNING_NANOS = 30_000_000_000L;
+
+  /** The longest wait for answers before an error, so that a brief pause does not distort it. */
+  private static final long VERDICT_PATIENCE_NANOS = 2_000_000_000;
 
   /** Beyond this size, connecting to every member is only worth it for an error. */
   private static final int SMALL_GROUP = 64;
@@ -112,7 +114,7 @@ public final class Watchdog {
    * @param sentBytes the size of the peer's block, if its stamp was the right one
    */
   public GroupFailed wrongTag(int peer, Object call, long expectedBytes, long sentBytes) {
-    roster.consult(peer);
+    roster.consult(new int[] {peer}, VERDICT_PATIENCE_NANOS);
     return fail(diagnosis.wrongTag(peer, call, expectedBytes, sentBytes));
   }
 
@@ -146,15 +148,10 @@ public final class Watchdog {
     }
     if (stalledNanos >= deadlineFor(timeoutNanos)) {
       check();
-      throw fail(
-          absence(
-              stall,
-              timeoutNanos,
-              _ -> true,
-              "Find what holds them up, or allow longer with TUTTI_TIMEOUT or withTimeout."));
+      throw fail(timeout(stall, timeoutNanos));
     }
     if (before < STUCK_NANOS && stalledNanos >= STUCK_NANOS) {
-      onStuck.run();
+      tryToTell(onStuck);
     }
     long warningNanos = Math.clamp(timeoutNanos / 3, STUCK_NANOS, LATEST_WARNING_NANOS);
     if (before < warningNanos && stalledNanos >= warningNanos) {
@@ -192,18 +189,35 @@ public final class Watchdog {
   private void warn(Stall stall, long stalledNanos, long timeoutNanos) {
     // A receive from any rank may rightly wait long, and has nobody to name.
     if (stall.namesAnyRank()) {
-      IntPredicate asked =
-          peer -> roster.size() <= SMALL_GROUP || roster.isInTouch(peer) || stall.awaits(peer);
+      int[] asked =
+          IntStream.range(0, roster.size())
+              .filter(
+                  peer ->
+                      roster.size() <= SMALL_GROUP || roster.isInTouch(peer) || stall.awaits(peer))
+              .toArray();
+      roster.consult(asked, Roster.REPORT_PATIENCE_NANOS);
       String advice = "It goes on waiting, for %d ms in all.".formatted(timeoutNanos / 1_000_000);
-      System.getLogger("dev.tutti")
-          .log(System.Logger.Level.WARNING, absence(stall, stalledNanos, asked, advice).message());
+      String warning = diagnosis.absence(stall, stalledNanos, asked, advice).message();
+      tryToTell(() -> System.getLogger("dev.tutti").log(System.Logger.Level.WARNING, warning));
     }
   }
 
-  private Failure absence(Stall stall, long waitedNanos, IntPredicate asked, String advice) {
-    int[] ranks = IntStream.range(0, roster.size()).filter(asked).toArray();
-    roster.consult(ranks);
-    return diagnosis.absence(stall, waitedNanos, ranks, advice);
+  /** JMX and logging open files as they start, which a process at its limit cannot. */
+  private static void tryToTell(Runnable news) {
+    try {
+      news.run();
+    } catch (RuntimeException | LinkageError _) {
+      // The wait may yet end well, so this must not fail it.
+    }
+  }
+
+  private Failure timeout(Stall stall, long timeoutNanos) {
+    int[] everyone = IntStream.range(0, roster.size()).toArray();
+    roster.consult(
+        everyone,
+        Math.clamp(timeoutNanos / 2, Roster.REPORT_PATIENCE_NANOS, VERDICT_PATIENCE_NANOS));
+    String advice = "Find what holds them up, or allow longer with TUTTI_TIMEOUT or withTimeout.";
+    return diagnosis.absence(stall, timeoutNanos, everyone, advice);
   }
 
   /** As {@link Communicator#flightRecord}. */

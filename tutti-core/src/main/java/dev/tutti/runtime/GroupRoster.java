@@ -119,9 +119,9 @@ final class GroupRoster implements Roster, RemoteMembers.Post, RemoteGroup.Liste
   }
 
   @Override
-  public void consult(int... ranks) {
+  public void consult(int[] ranks, long patienceNanos) {
     int[] far = Arrays.stream(ranks).filter(rank -> !placement.isNeighbour(rank)).toArray();
-    remote.consult(far, rank -> network().loss(placement.inJob(rank)) != null);
+    remote.consult(far, rank -> network().loss(placement.inJob(rank)) != null, patienceNanos);
   }
 
   @Override

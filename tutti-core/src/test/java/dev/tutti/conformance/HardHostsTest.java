@@ -127,15 +127,15 @@ class HardHostsTest {
     Map<String, String> settings = Map.of("TUTTI_TRANSPORTS", transport);
     try (Ranks ranks = new Ranks(2, directory, settings, _ -> words("prlimit --nofile=128"))) {
       ranks.connect();
-      waitForALateRank(ranks); // Loading a class from a directory takes a descriptor too.
+      waitForALateRank(ranks, 700); // Loading a class from a directory takes a descriptor too.
       ranks.ask("use-up-descriptors", 0);
-      waitForALateRank(ranks);
+      waitForALateRank(ranks, 1500); // After a second, it tries to show the group over JMX.
     }
   }
 
-  private static void waitForALateRank(Ranks ranks) throws Exception {
+  private static void waitForALateRank(Ranks ranks, int millis) throws Exception {
     ranks.tell("sum", 0);
-    Thread.sleep(700);
+    Thread.sleep(millis);
     ranks.tell("sum", 1);
     assertThat(ranks.answers(0, 1)).containsOnly("2");
   }
@@ -145,7 +145,7 @@ class HardHostsTest {
     Prerequisites.programs("prlimit");
     try (Ranks ranks = new Ranks(2, directory, Map.of(), _ -> words("prlimit --nofile=128"))) {
       ranks.connect();
-      waitForALateRank(ranks);
+      waitForALateRank(ranks, 700);
       assertThat(ranks.askAll("split")).containsOnly("ok");
       ranks.ask("use-up-descriptors", 1);
 

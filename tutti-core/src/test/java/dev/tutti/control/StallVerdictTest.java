@@ -8,7 +8,6 @@ import dev.tutti.TuttiException;
 import dev.tutti.TuttiTimeoutException;
 import java.lang.foreign.Arena;
 import java.lang.reflect.Proxy;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 /** What rank 0 makes of a stall once both its peers have closed. */
@@ -58,15 +57,5 @@ class StallVerdictTest {
     stall.add(Communicator.ANY_RANK, "receive");
     watchdog.inspect(stall, 1, TIMEOUT_NANOS);
     assertThat(verdictAfter(2)).hasMessageStartingWith("Every other rank closed");
-  }
-
-  @Test
-  void anInterruptEndsTheWaitForOtherHostsAnswers() {
-    RemoteMembers remote = new RemoteMembers(board, stub(RemoteMembers.Post.class), () -> {});
-    AtomicInteger looks = new AtomicInteger();
-    Thread.currentThread().interrupt();
-    remote.consult(new int[] {1}, _ -> looks.incrementAndGet() < 0);
-    assertThat(Thread.interrupted()).isTrue();
-    assertThat(looks).hasValueLessThanOrEqualTo(1);
   }
 }

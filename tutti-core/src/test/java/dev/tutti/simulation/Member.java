@@ -163,8 +163,9 @@ final class Member implements Roster, RemoteMembers.Post {
   }
 
   @Override
-  public void consult(int... ranks) {
-    remote.consult(remotes(Arrays.stream(ranks)), peer -> endOf(peer) != Fate.PRESENT);
+  public void consult(int[] ranks, long patienceNanos) {
+    remote.consult(
+        remotes(Arrays.stream(ranks)), peer -> endOf(peer) != Fate.PRESENT, patienceNanos);
   }
 
   @Override
