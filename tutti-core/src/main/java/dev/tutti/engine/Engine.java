@@ -64,6 +64,9 @@ public final class Engine {
   /** Read by the progress thread as a hint, without the turn. */
   private boolean hasRequests;
 
+  /** Whether the group's failure ended work under way, of which the program must hear. */
+  private boolean hasLostWork;
+
   public Engine(Wiring wiring) {
     this.wiring = wiring;
     links = wiring.links();
@@ -307,6 +310,7 @@ public final class Engine {
   /** Fails the group, and every call under way. */
   void abandon(Throwable thrown) {
     watchdog.blame(thrown);
+    hasLostWork |= hasRequests;
     lineup.abandon();
     mailbox.abandon();
     devices.abandon();
@@ -331,8 +335,11 @@ public final class Engine {
     }
     turn.takeToCall();
     try {
-      finishRequests(graceNanos);
+      finishOrAbandonRequests(graceNanos);
       watchdog.leave(graceNanos);
+      if (hasLostWork) {
+        watchdog.check();
+      }
     } catch (RuntimeException | Error thrown) {
       boolean known = watchdog.isReported();
       TuttiException failure = fail(thrown);
@@ -347,6 +354,16 @@ public final class Engine {
       mailbox.close();
       devices.close(graceNanos);
       release.run();
+    }
+  }
+
+  /** Throws nothing, since survivors that shrink wait for a rank that has not said it has left. */
+  private void finishOrAbandonRequests(long graceNanos) {
+    try {
+      finishRequests(graceNanos);
+    } catch (RuntimeException | Error thrown) {
+      hasLostWork = true;
+      abandon(thrown);
     }
   }
 

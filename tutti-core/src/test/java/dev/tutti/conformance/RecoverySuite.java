@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import dev.tutti.Communicator;
 import dev.tutti.PeerFailedException;
 import dev.tutti.ReduceOp;
+import dev.tutti.Span;
 import dev.tutti.Tutti;
 import dev.tutti.TuttiException;
 import dev.tutti.TuttiTimeoutException;
+import dev.tutti.Work;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -58,6 +60,26 @@ abstract class RecoverySuite extends Suite {
         });
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void closeTellsOfALostCallAndStillLeavesTheGroup(boolean noticedInTheBackground) {
+    run(
+        2,
+        comm -> {
+          if (comm.rank() == 0) {
+            assertThatThrownBy(comm::barrier).isInstanceOf(PeerFailedException.class);
+            assertThat(comm.shrink().parentRanks()).containsExactly(0);
+            return;
+          }
+          Work lost = comm.async().receive(Span.of(new int[1]), 0, 0);
+          comm.abort();
+          while (noticedInTheBackground && !lost.isDone()) {
+            Thread.sleep(1);
+          }
+          assertThatThrownBy(comm::close).hasMessageContaining("abort() was called");
+        });
+  }
+
   @Test
   void allGoOnAfterAMismatch() {
     run(
@@ -72,6 +94,7 @@ abstract class RecoverySuite extends Suite {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aMajorityGoesOnWithoutASilentRankWhichIsFencedOff(boolean named) {
+    CountDownLatch arrived = new CountDownLatch(1);
     CountDownLatch shrunk = new CountDownLatch(2);
     run(
         3,
@@ -83,10 +106,18 @@ abstract class RecoverySuite extends Suite {
                 .hasMessageContaining("left out");
             return;
           }
-          Communicator hasty = comm.withTimeout(Duration.ofMillis(700));
+          Work barrier;
+          if (comm.rank() == 0) {
+            arrived.await();
+            barrier = comm.withTimeout(Duration.ofMillis(200)).async().barrier();
+          } else {
+            barrier = comm.async().barrier();
+            arrived.countDown();
+          }
           int[] absent =
-              catchThrowableOfType(TuttiTimeoutException.class, hasty::barrier).absentRanks();
-          Communicator rest = named ? comm.shrink(absent) : hasty.shrink();
+              catchThrowableOfType(TuttiTimeoutException.class, barrier::await).absentRanks();
+          Communicator rest =
+              named ? comm.shrink(absent) : comm.withTimeout(Duration.ofSeconds(2)).shrink();
           shrunk.countDown();
           assertThat(rest.parentRanks()).containsExactly(0, 2);
           assertThat(rest.withTimeout(PATIENCE).allReduce(1L, ReduceOp.SUM)).isEqualTo(2);
