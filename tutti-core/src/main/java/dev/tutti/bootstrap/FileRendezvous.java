@@ -152,17 +152,22 @@ final class FileRendezvous implements Rendezvous {
    * a duplicate's if this meeting never fills.
    */
   private void invite() throws IOException {
+    // All are judged before any is let in, so that of two twins one is refused at once.
+    List<String> welcome = new ArrayList<>();
     for (String guest : guests()) {
       if (invited.contains(guest)) {
         continue;
       }
       if (!Files.exists(fileOf(rankOf(guest)))) {
-        invited.add(guest);
-        byte[] ticket = ByteBuffer.allocate(TICKET_BYTES).putLong(nonce).putInt(size).array();
-        publish(ticket, directory.resolve(TICKET + guest));
+        welcome.add(guest);
       } else if (refusal().isEmpty()) {
         IOException _ = announce(Refusals.duplicate(rankOf(guest), directory), room);
       }
+    }
+    for (String guest : welcome) {
+      invited.add(guest);
+      byte[] ticket = ByteBuffer.allocate(TICKET_BYTES).putLong(nonce).putInt(size).array();
+      publish(ticket, directory.resolve(TICKET + guest));
     }
   }
 
