@@ -33,9 +33,7 @@ final class JobOutput {
 
   /** Waits for the last output of ranks that have ended. */
   void drain() throws InterruptedException {
-    for (LinePump pump : pumps) {
-      pump.drain();
-    }
+    LinePump.drain(pumps);
   }
 
   /** Prints a message of the launcher's own. */

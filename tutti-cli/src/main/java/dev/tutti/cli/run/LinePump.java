@@ -6,14 +6,20 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 
 /** Copies one stream of one rank to a {@link LineSink} in whole lines, on a thread of its own. */
 final class LinePump {
   /** Longer lines are passed on in pieces, which bounds the launcher's memory. */
   static final int MAX_LINE_BYTES = 1 << 20;
 
-  /** How long a dead rank's stream may stay silent before we take it for a descendant's. */
-  private static final Duration SILENCE = Duration.ofMillis(250);
+  private static final Duration LOOK_INTERVAL = Duration.ofMillis(250);
+
+  /**
+   * How often dead ranks' streams are found silent before we take them for a descendant's. Fewer
+   * would take a pump that is waiting for a core for one that has nothing to read.
+   */
+  private static final int SILENT_LOOKS = 8;
 
   /** Every rank's JVM prints this because of a flag that the launcher added. */
   private static final byte[] INCUBATOR_WARNING =
@@ -43,15 +49,28 @@ final class LinePump {
   }
 
   /**
-   * Waits until what a dead rank wrote has been passed on, however slowly the sink takes it. A
-   * descendant may hold the stream open for ever, so silence counts as its end too.
+   * Waits until what dead ranks wrote has been passed on, however slowly the sink takes it. A
+   * descendant may hold a stream open for ever, so silence counts as its end too.
    */
-  void drain() throws InterruptedException {
-    long before;
-    do {
-      before = receivedBytes();
-    } while (!thread.join(SILENCE) && receivedBytes() != before);
-    flush();
+  static void drain(List<LinePump> pumps) throws InterruptedException {
+    long receivedBytes = 0;
+    for (int silentLooks = 0; silentLooks < SILENT_LOOKS && !awaitEnds(pumps); ) {
+      long before = receivedBytes;
+      receivedBytes = pumps.stream().mapToLong(LinePump::receivedBytes).sum();
+      silentLooks = receivedBytes == before ? silentLooks + 1 : 0;
+    }
+    for (LinePump pump : pumps) {
+      pump.flush();
+    }
+  }
+
+  private static boolean awaitEnds(List<LinePump> pumps) throws InterruptedException {
+    for (LinePump pump : pumps) {
+      if (!pump.thread.join(LOOK_INTERVAL)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private synchronized long receivedBytes() {

@@ -7,7 +7,9 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 
@@ -52,8 +54,22 @@ class LinePumpTest {
     assertThat(bytesOutBeforeEnd).hasValueGreaterThan(line.length() - LinePump.MAX_LINE_BYTES);
   }
 
+  @Test
+  void waitsForAPumpThatIsHeldUp() throws Exception {
+    InputStream holdUp =
+        new ByteArrayInputStream(new byte[0]) {
+          @Override
+          public void close() {
+            LockSupport.parkNanos(600_000_000);
+          }
+        };
+
+    assertThat(pump(new SequenceInputStream(holdUp, streamOf("last words")), ""))
+        .isEqualTo("last words");
+  }
+
   private String pump(InputStream source, String tag) throws InterruptedException {
-    LinePump.start(source, sink, tag).drain();
+    LinePump.drain(List.of(LinePump.start(source, sink, tag)));
     return out.toString(ISO_8859_1);
   }
 

@@ -71,11 +71,15 @@ final class Probe {
     IO.println("still here");
   }
 
-  /** Rank 1 fails and orphans a child, rank 0 fails in its wake, and rank 2 ignores SIGTERM. */
+  /**
+   * Rank 1 fails and orphans a child. Rank 0 tells of it and fails later. Rank 2 ignores SIGTERM.
+   */
   private static void failAmongStubbornPeers() throws Exception {
     IO.println(ProcessHandle.current().pid() + "\n" + spawn().pid());
     if (RANK.equals("2")) {
       Runtime.getRuntime().addShutdownHook(new Thread(() -> awaitFile("never")));
+    } else if (RANK.equals("0")) {
+      Runtime.getRuntime().addShutdownHook(new Thread(() -> Runtime.getRuntime().halt(9)));
     }
     Files.createSymbolicLink(Path.of(RANK), Path.of("/proc/" + ProcessHandle.current().pid()));
     switch (RANK) {
@@ -84,9 +88,8 @@ final class Probe {
         while (Files.exists(Path.of("1"))) {
           Thread.sleep(10);
         }
-        Thread.sleep(200);
         System.err.println("my peer is gone");
-        System.exit(9);
+        awaitFile("never");
       }
       case "1" -> {
         awaitFile("0");
