@@ -54,6 +54,7 @@ public final class ConjugateGradient {
         if (comm.rank() == 0) {
           System.err.println("Usage: ConjugateGradient [N], where N is from 1 to " + MAX_N);
         }
+        comm.barrier(); // A launcher ends the job when any rank fails, so let rank 0 speak first.
         status = 2;
       }
     }

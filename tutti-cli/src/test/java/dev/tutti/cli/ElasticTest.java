@@ -2,9 +2,8 @@ package dev.tutti.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tutti.FreePort;
 import dev.tutti.cli.Shell.Result;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -34,15 +33,12 @@ class ElasticTest {
 
   @Test
   void theyNeedNoLauncher() throws Exception {
-    int port;
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
+
     Result result =
         new Shell(directory)
             .run(
                 "export HOME=$PWD WORLD_SIZE=3 MASTER_ADDR=127.0.0.1 MASTER_PORT=%d; for r in 0 1 2; do RANK=$r tutti java %s & done; wait"
-                    .formatted(port, ELASTIC));
+                    .formatted(FreePort.pick(), ELASTIC));
 
     assertThat(result.lines()).containsExactly("Lost rank 2; going on with 2 ranks", ANSWER);
   }

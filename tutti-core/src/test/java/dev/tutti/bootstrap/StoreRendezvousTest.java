@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.tutti.FreePort;
 import dev.tutti.TuttiTimeoutException;
 import dev.tutti.config.Variables;
 import dev.tutti.net.AuthenticationException;
@@ -11,7 +12,6 @@ import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -227,8 +227,6 @@ class StoreRendezvousTest {
     }
     InetAddress address = InetAddress.getByName(kind);
     assumeTrue(NetworkInterface.getByInetAddress(address) != null, "this host has no " + kind);
-    try (ServerSocket free = new ServerSocket(0, 1, address)) {
-      return URI.create("tcp://" + kind + ":" + free.getLocalPort());
-    }
+    return URI.create("tcp://" + kind + ":" + FreePort.pick());
   }
 }

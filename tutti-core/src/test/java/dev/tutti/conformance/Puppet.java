@@ -23,7 +23,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 
 /**
@@ -79,11 +78,16 @@ final class Puppet {
       }
       case "connect-and-list-files" -> {
         Set<String> files = new TreeSet<>();
-        connectInRounds(_ -> files.addAll(temporaryFiles()));
+        connectInRounds(
+            (meeting, _) -> {
+              meeting.allGather(
+                  new byte[0]); // So that no peer is between making a file and unlinking it.
+              files.addAll(temporaryFiles());
+            });
         return files;
       }
       case "connect" -> comm = Tutti.connect();
-      case "connect-and-die" -> connectInRounds(round -> dieIf(round == numbers[0]));
+      case "connect-and-die" -> connectInRounds((_, round) -> dieIf(round == numbers[0]));
       case "connect-and-die-with-a-file" -> dieOnceAFileIsPublished(numbers[0]);
       case "loop" -> loop();
       case "start-futures" -> startFutures();
@@ -136,12 +140,16 @@ final class Puppet {
   }
 
   /** Connects as usual, with a look in before each round of the rendezvous. */
-  private void connectInRounds(IntConsumer beforeRound) throws IOException {
+  private interface BeforeRound {
+    void run(Rendezvous meeting, int round) throws IOException;
+  }
+
+  private void connectInRounds(BeforeRound beforeRound) throws IOException {
     try (Rendezvous meeting = Launch.rendezvous(new Variables(System.getenv()), Suite.PATIENCE)) {
       int[] round = {0};
       Tutti.AllGather watched =
           payload -> {
-            beforeRound.accept(++round[0]);
+            beforeRound.run(meeting, ++round[0]);
             return meeting.allGather(payload);
           };
       comm = Tutti.builder().bootstrap(meeting.rank(), meeting.size(), watched).connect();
@@ -151,7 +159,7 @@ final class Puppet {
   /** Each file is listed for two rounds: that which publishes its name, and the next. */
   private void dieOnceAFileIsPublished(int number) throws IOException {
     int[] sightings = {0};
-    connectInRounds(_ -> dieIf(!temporaryFiles().isEmpty() && ++sightings[0] == 2 * number));
+    connectInRounds((_, _) -> dieIf(!temporaryFiles().isEmpty() && ++sightings[0] == 2 * number));
   }
 
   private static void dieIf(boolean now) {

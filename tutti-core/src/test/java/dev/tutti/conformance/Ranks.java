@@ -2,11 +2,10 @@ package dev.tutti.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tutti.FreePort;
 import dev.tutti.Kill;
 import java.io.BufferedWriter;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -111,9 +110,7 @@ public final class Ranks implements AutoCloseable {
     ranks = new Rank[size];
     this.directory = directory;
     this.wrappers = wrappers;
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      variables.put("MASTER_PORT", Integer.toString(free.getLocalPort()));
-    }
+    variables.put("MASTER_PORT", Integer.toString(FreePort.pick()));
     variables.put("MASTER_ADDR", "127.0.0.1");
     variables.put("WORLD_SIZE", Integer.toString(size));
     variables.put("TUTTI_SECRET", directory.toString());

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tutti.Communicator;
 import dev.tutti.DataType;
+import dev.tutti.ReduceOp;
 import dev.tutti.Span;
 import dev.tutti.Tutti;
 import dev.tutti.Work;
@@ -19,7 +20,7 @@ class TimedWaitTest {
   private static final int COUNT = (5 << 20) + 3;
 
   /** The progress thread may finish a call while its caller is off the core, but not every time. */
-  private static final int ATTEMPTS = 4;
+  private static final int MAX_ATTEMPTS = 100;
 
   @ParameterizedTest
   @CsvSource({"true, true, false", "true, false, true", "false, true, true", "false, false, false"})
@@ -33,11 +34,12 @@ class TimedWaitTest {
                 intoHeap && comm.rank() == 1
                     ? MemorySegment.ofArray(new long[COUNT])
                     : arena.allocate(JAVA_LONG, COUNT);
-            int waitsEnded = 0;
-            for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-              waitsEnded += move(comm, side, data, broadcasts, attempt) ? 0 : 1;
+            long waitsEnded = 0;
+            for (int attempt = 0; attempt < MAX_ATTEMPTS && waitsEnded == 0; attempt++) {
+              boolean arrived = move(comm, side, data, broadcasts, attempt);
+              waitsEnded = side.allReduce(arrived ? 0L : 1L, ReduceOp.SUM);
             }
-            assertThat(comm.rank() == 0 || waitsEnded > 0).isTrue();
+            assertThat(waitsEnded).isOne();
           }
         });
   }

@@ -196,7 +196,7 @@ class NetworkTest {
         keep(
             new Listener(
                 Ports.bind(List.of(LOOPBACK), 0),
-                new Listener.Limits(4, 900_000_000, 300_000_000),
+                new Listener.Limits(4, 2_000_000_000, 300_000_000),
                 wire -> Handshake.listening(wire, secret, null, own),
                 this::arrive));
     List<Socket> strangers = new ArrayList<>();
@@ -212,7 +212,8 @@ class NetworkTest {
     for (Socket stranger : strangers) {
       assertThat(stranger.getInputStream().readAllBytes()).hasSize(Handshake.PREFACE_BYTES);
     }
-    assertThat(arrivals).hasSize(1);
+    keep(arrivals.take().wire());
+    assertThat(arrivals).isEmpty();
   }
 
   @Test

@@ -38,6 +38,9 @@ class MonitorTest {
           2,
           comm -> {
             comm.barrier();
+            while (comm.rank() == 1 && !comm.flightRecord().contains("call 2, ")) {
+              Thread.sleep(1);
+            }
             Thread.sleep(comm.rank() == 0 ? 0 : 600);
             comm.allReduce(new float[4], ReduceOp.SUM);
             comm.barrier();

@@ -280,6 +280,7 @@ ncclResult_t ncclGroupEnd(void) {
 
 static ncclResult_t call(struct task task, const void *in, void *out, ncclComm_t comm, CUstream handle) {
   LOCKED;
+  if (comm && comm->revoked) return ncclInvalidUsage; /* Revoking frees nothing, so this is safe. */
   REQUIRE(comm && !comm->ended && current_gpu() == comm->gpu && stream_of(handle));
   REQUIRE(batch.tasks < MAX_TASKS && (!batch.tasks || (batch.comm == comm && batch.stream == stream_of(handle))));
   REQUIRE(task.count > 0 && task.type <= ncclBfloat16 && task.op <= ncclAvg);

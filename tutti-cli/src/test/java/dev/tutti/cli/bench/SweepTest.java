@@ -193,10 +193,11 @@ class SweepTest {
 
   @Test
   void showsTheSpreadOfTheRounds() {
-    List<String> row = run(2, "all_reduce -b 8 -e 8 -n 9 -I 1 -z 3 -a 3").rows().getFirst();
+    List<String> row = run(2, "all_reduce -b 8 -e 8 -n 9 -I 1 -z 3 -a 1").rows().getFirst();
 
     assertThat(row).hasSize(21);
-    assertThat(Double.parseDouble(row.get(9))).isLessThanOrEqualTo(Double.parseDouble(row.get(5)));
+    assertThat(Double.parseDouble(row.get(5)))
+        .isBetween(Double.parseDouble(row.get(9)), Double.parseDouble(row.get(10)));
     Timing timing = new Timing(0, List.of(3.0, 1.0, 1.0, 3.0));
     assertThat(List.of(timing.percentile(50), timing.percentile(99), timing.variationPercent()))
         .containsExactly(1.0, 3.0, 50.0);

@@ -53,16 +53,21 @@ final class HostRank {
         (comm.rank() + 1) % comm.size(),
         Span.of(previous),
         Communicator.ANY_RANK);
-    double span = (double) FLOATS * DataType.FLOAT32.bytes();
+
     return String.format(
         Locale.ROOT,
-        "%d wrong, after %d, local %d of %d, sent %.1f + %.1f",
+        "%d wrong, after %d, local %d of %d, sent %s + %s",
         wrong,
         previous[0],
         comm.localRank(),
         comm.localSize(),
-        (sent("eth0") - before[0]) / span,
-        (sent("eth1") - before[1]) / span);
+        spans(sent("eth0") - before[0]),
+        spans(sent("eth1") - before[1]));
+  }
+
+  /** To the nearest quarter, since an interface also counts headers and what TCP sends again. */
+  private static double spans(long bytes) {
+    return Math.round(4.0 * bytes / FLOATS / DataType.FLOAT32.bytes()) / 4.0;
   }
 
   private static long sent(String device) throws IOException {

@@ -4,12 +4,11 @@ import static dev.tutti.cli.launchers.Jobs.RANK;
 import static dev.tutti.cli.launchers.Jobs.assertMet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tutti.FreePort;
 import dev.tutti.Prerequisites;
 import dev.tutti.cli.Shell;
 import dev.tutti.cli.Shell.Result;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeAll;
@@ -110,7 +109,7 @@ class LaunchersTest {
             JOB_COMPLETION_INDEX=1 %2$s &
             JOB_COMPLETION_INDEX=0 %2$s && wait $!
             """
-                .formatted(freePort(), RANK + "meet >>ranks")
+                .formatted(FreePort.pick(), RANK + "meet >>ranks")
                 .concat("status=$?; cat ranks; exit $status"));
 
     assertMet(result, 2, "kubernetes TUTTI_STORE open");
@@ -140,12 +139,6 @@ class LaunchersTest {
   private static String torchrun() throws IOException {
     return Prerequisites.peer("torch/bin/torchrun")
         + " --no-python --master-addr 127.0.0.1 --master-port "
-        + freePort();
-  }
-
-  private static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
+        + FreePort.pick();
   }
 }

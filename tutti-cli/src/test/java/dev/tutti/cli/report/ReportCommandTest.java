@@ -105,10 +105,11 @@ class ReportCommandTest {
     Result browser =
         run(
             """
+            exec 3>&1 # The pipe below ends only when the browser's helpers have left its profile.
             timeout 100 chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync \
               --disable-background-networking --disable-component-update --user-data-dir=profile \
               --host-resolver-rules='MAP * ~NOTFOUND' $([[ $EUID = 0 ]] && echo --no-sandbox) \
-              --enable-logging=stderr --dump-dom "file://$PWD/%s"
+              --enable-logging=stderr --dump-dom "file://$PWD/%s" 2>&1 >&3 | cat >&2
             """
                 .formatted(page));
     assertThat(browser.err()).doesNotContain(":CONSOLE");
