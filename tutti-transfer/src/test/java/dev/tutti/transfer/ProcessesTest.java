@@ -1,6 +1,7 @@
 package dev.tutti.transfer;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Timeout.ThreadMode.SEPARATE_THREAD;
 
 import dev.tutti.Kill;
 import java.io.BufferedReader;
@@ -14,6 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -21,6 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * Agents in real processes, which are killed and stopped. A set-up is a back end and its variant.
  */
+@Timeout(value = 120, threadMode = SEPARATE_THREAD) // An interrupt does not end a read from a pipe.
 class ProcessesTest {
   /** Passes over the region in a transfer that does not end by itself. */
   private static final int ENDLESS = 100_000;
