@@ -4,6 +4,7 @@ import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
+import java.math.BigInteger;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -23,14 +24,14 @@ final class Placement {
   private Placement() {}
 
   /**
-   * Returns the CPU numbers of each rank, or no shares at all if ranks outnumber CPUs.
+   * Returns the CPU numbers of each rank.
    *
    * <p>Ranks get whole cores while there are enough, and hardware threads after that. A remainder
    * stays unused, since a collective runs at the pace of its slowest rank.
    */
   static List<List<Integer>> shares(List<Cpu> cpus, int ranks) {
     if (ranks > cpus.size()) {
-      return List.of();
+      return sharedShares(cpus, ranks);
     }
     Collection<List<Cpu>> cores =
         cpus.stream()
@@ -46,6 +47,21 @@ final class Placement {
         .limit(ranks)
         .map(share -> share.stream().flatMap(List::stream).map(Cpu::id).sorted().toList())
         .toList();
+  }
+
+  /**
+   * Gives equal teams of neighbouring ranks equal shares, as small as that allows. Ranks that yield
+   * to each other as they wait are otherwise spread unevenly, and their calls take twice as long.
+   */
+  private static List<List<Integer>> sharedShares(List<Cpu> cpus, int ranks) {
+    int teams = BigInteger.valueOf(ranks).gcd(BigInteger.valueOf(cpus.size())).intValue();
+    List<List<Integer>> shares =
+        cpus.stream()
+            .sorted(NEIGHBOURS_TOGETHER)
+            .gather(Gatherers.windowFixed(cpus.size() / teams))
+            .map(share -> share.stream().map(Cpu::id).sorted().toList())
+            .toList();
+    return IntStream.range(0, ranks).mapToObj(rank -> shares.get(rank / (ranks / teams))).toList();
   }
 
   /** Picks {@code count} threads, taking one from every core before a second from any. */

@@ -1,8 +1,11 @@
 package dev.tutti.cli.run;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tutti.os.Ranges;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -22,11 +25,26 @@ class PlacementTest {
         "2 | [[0, 2, 4, 6], [1, 3, 5, 7]]",
         "3 | [[0, 4], [2, 6], [1, 5]]",
         "5 | [[0], [4], [2], [1], [3]]",
-        "8 | [[0], [4], [2], [6], [1], [5], [3], [7]]",
-        "9 | []"
+        "8 | [[0], [4], [2], [6], [1], [5], [3], [7]]"
       })
   void givesWholeCoresFirstAndKeepsNeighboursTogether(int ranks, String shares) {
     assertThat(Placement.shares(HOST, ranks)).hasToString(shares);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "9 | {[0, 1, 2, 3, 4, 5, 6, 7]=9}",
+        "10 | {[0, 2, 4, 6]=5, [1, 3, 5, 7]=5}",
+        "12 | {[0, 4]=3, [2, 6]=3, [1, 5]=3, [3, 7]=3}",
+        "16 | {[0]=2, [4]=2, [2]=2, [6]=2, [1]=2, [5]=2, [3]=2, [7]=2}"
+      })
+  void loadsAllCpusAlikeWhereRanksOutnumberThem(int ranks, String teams) {
+    assertThat(
+            Placement.shares(HOST, ranks).stream()
+                .collect(groupingBy(share -> share, LinkedHashMap::new, counting())))
+        .hasToString(teams);
   }
 
   @Test
