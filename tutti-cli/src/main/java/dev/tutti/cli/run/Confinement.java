@@ -2,6 +2,7 @@ package dev.tutti.cli.run;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tutti.os.Host;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.util.ArrayList;
@@ -18,10 +19,11 @@ final class Confinement {
   private final boolean canDieWithParent;
   private final List<List<Integer>> shares;
 
-  Confinement(int ranks, Binding binding) throws InterruptedException {
+  Confinement(int ranks, Binding binding) throws IOException, InterruptedException {
     canDieWithParent = works(DIE_WITH_PARENT);
-    List<List<Integer>> wanted =
-        binding == Binding.AUTO ? Placement.shares(Cpu.allowed(), ranks) : List.of();
+    // A rank with a few CPUs cannot see a quota of more, and would spin the job's time away.
+    boolean binds = binding == Binding.AUTO && ranks <= Host.quota();
+    List<List<Integer>> wanted = binds ? Placement.shares(Cpu.allowed(), ranks) : List.of();
     shares = !wanted.isEmpty() && works(bindTo(wanted.getFirst())) ? wanted : List.of();
   }
 

@@ -17,7 +17,7 @@ final class Job {
   private static final Duration SURVIVORS_GRACE = Duration.ofSeconds(1);
 
   /** Bounds the wait for last words after a signal, when nobody may be reading them. */
-  private static final Duration LAST_WORDS = Duration.ofSeconds(1);
+  private static final Duration LAST_WORDS = Duration.ofSeconds(3);
 
   private static final int BROKEN_PIPE_STATUS = 128 + 13;
 

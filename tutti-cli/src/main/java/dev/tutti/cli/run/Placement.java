@@ -24,14 +24,14 @@ final class Placement {
   private Placement() {}
 
   /**
-   * Returns the CPU numbers of each rank.
+   * Returns the CPU numbers of each rank, or no shares at all if no CPUs are known.
    *
    * <p>Ranks get whole cores while there are enough, and hardware threads after that. A remainder
    * stays unused, since a collective runs at the pace of its slowest rank.
    */
   static List<List<Integer>> shares(List<Cpu> cpus, int ranks) {
     if (ranks > cpus.size()) {
-      return sharedShares(cpus, ranks);
+      return cpus.isEmpty() ? List.of() : sharedShares(cpus, ranks);
     }
     Collection<List<Cpu>> cores =
         cpus.stream()

@@ -41,10 +41,16 @@ class PlacementTest {
         "16 | {[0]=2, [4]=2, [2]=2, [6]=2, [1]=2, [5]=2, [3]=2, [7]=2}"
       })
   void loadsAllCpusAlikeWhereRanksOutnumberThem(int ranks, String teams) {
-    assertThat(
-            Placement.shares(HOST, ranks).stream()
-                .collect(groupingBy(share -> share, LinkedHashMap::new, counting())))
-        .hasToString(teams);
+    var ranksByShare =
+        Placement.shares(HOST, ranks).stream()
+            .collect(groupingBy(share -> share, LinkedHashMap::new, counting()));
+
+    assertThat(ranksByShare).hasToString(teams);
+  }
+
+  @Test
+  void givesNoSharesWhereTheCpusAreUnknown() {
+    assertThat(Placement.shares(List.of(), 2)).isEmpty();
   }
 
   @Test

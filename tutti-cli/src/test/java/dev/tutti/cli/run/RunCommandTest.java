@@ -105,8 +105,10 @@ class RunCommandTest {
     int cpus = Cpu.allowed().size();
     assumeTrue(cpus >= 2 && shell.run("command -v taskset").status() == 0);
 
-    assertThat(cpusOfTwoRanks("")).isNotEmpty().doesNotHaveDuplicates();
-    assertThat(cpusOfTwoRanks("--bind none ")).hasSize(2 * cpus);
+    assertThat(cpusOfRanks("tutti run -n 2")).isNotEmpty().doesNotHaveDuplicates();
+    assertThat(cpusOfRanks("tutti run -n 2 --bind none")).hasSize(2 * cpus);
+    String quotaOfOne = "JDK_JAVA_OPTIONS=-XX:ActiveProcessorCount=1 ";
+    assertThat(cpusOfRanks(quotaOfOne + "tutti run -n 2")).hasSize(2 * cpus);
   }
 
   @Test
@@ -170,8 +172,8 @@ class RunCommandTest {
     assertThat(result.err()).startsWith("tutti run: ").contains(explanation).hasLineCount(1);
   }
 
-  private List<Integer> cpusOfTwoRanks(String options) throws Exception {
-    String job = "tutti run -n 2 " + options + Probe.ARGUMENTS + " status";
+  private List<Integer> cpusOfRanks(String launch) throws Exception {
+    String job = launch + " " + Probe.ARGUMENTS + " status";
     Result result = shell.run(job + " | grep Cpus_allowed_list | cut -f 2");
     return result.out().lines().flatMapToInt(line -> Ranges.parse(line).stream()).boxed().toList();
   }
