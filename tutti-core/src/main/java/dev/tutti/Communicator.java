@@ -267,7 +267,7 @@ public interface Communicator extends AutoCloseable {
   /**
    * Waits for calls under way, checks for a short while that the other ranks made the same calls,
    * and leaves the group. Groups formed from this one stay open. It throws a failure that ended a
-   * non-blocking call, unless that failure was already thrown.
+   * non-blocking call, unless that failure was already thrown or given to a future.
    */
   @Override
   void close();

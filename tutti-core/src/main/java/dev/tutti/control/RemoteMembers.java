@@ -32,7 +32,7 @@ public final class RemoteMembers {
   private static final long POLL_NANOS = 500_000;
 
   /** A longer poll means that this rank was paused, and could not have read an answer. */
-  private static final long LONGEST_POLL_NANOS = 10_000_000;
+  private static final long LONGEST_POLL_NANOS = 100_000_000;
 
   /** What was last heard from a member, and when. */
   private record News(CallLog log, boolean left, long atNanos) {}

@@ -139,11 +139,11 @@ final class Puppet {
     futures.add(comm.async().receive(Span.of(new int[1]), Communicator.ANY_RANK, 0).toFuture());
   }
 
-  /** Connects as usual, with a look in before each round of the rendezvous. */
   private interface BeforeRound {
     void run(Rendezvous meeting, int round) throws IOException;
   }
 
+  /** Connects as usual, with a look in before each round of the rendezvous. */
   private void connectInRounds(BeforeRound beforeRound) throws IOException {
     try (Rendezvous meeting = Launch.rendezvous(new Variables(System.getenv()), Suite.PATIENCE)) {
       int[] round = {0};
