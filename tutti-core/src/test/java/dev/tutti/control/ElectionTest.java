@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tutti.control.Ballot.Phase;
 import java.io.IOException;
-import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -28,18 +27,15 @@ class ElectionTest implements Election.Builder<List<String>> {
   }
 
   private Roster roster() {
-    return (Roster)
-        Proxy.newProxyInstance(
-            Roster.class.getClassLoader(),
-            new Class<?>[] {Roster.class},
-            (_, method, args) ->
-                switch (method.getName()) {
-                  case "size" -> ballots.length;
-                  case "fate" -> Roster.Fate.PRESENT;
-                  case "ballot" -> ballots[(int) args[0]];
-                  case "cast" -> cast.add((Ballot) args[0]);
-                  default -> throw new AssertionError(method);
-                });
+    return StubRoster.of(
+        ballots.length,
+        (method, argument) ->
+            switch (method) {
+              case "fate" -> Roster.Fate.PRESENT;
+              case "ballot" -> ballots[(int) argument];
+              case "cast" -> cast.add((Ballot) argument);
+              default -> throw new AssertionError(method);
+            });
   }
 
   @Test

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.foreign.Arena;
-import java.lang.reflect.Proxy;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -36,18 +35,14 @@ class LargeGroupTimeoutTest {
   }
 
   private Roster roster() {
-    return (Roster)
-        Proxy.newProxyInstance(
-            Roster.class.getClassLoader(),
-            new Class<?>[] {Roster.class},
-            (_, method, args) ->
-                switch (method.getName()) {
-                  case "size" -> RANKS;
-                  case "log" -> board.ownLog();
-                  case "fate" -> Roster.Fate.PRESENT;
-                  case "name" -> "rank " + args[0];
-                  case "consult" -> asked += ((int[]) args[0]).length;
-                  default -> method.getReturnType() == boolean.class ? false : null;
-                });
+    return StubRoster.of(
+        RANKS,
+        (method, argument) ->
+            switch (method) {
+              case "log" -> board.ownLog();
+              case "fate" -> Roster.Fate.PRESENT;
+              case "consult" -> asked += ((int[]) argument).length;
+              default -> null;
+            });
   }
 }

@@ -7,7 +7,6 @@ import dev.tutti.Communicator;
 import dev.tutti.TuttiException;
 import dev.tutti.TuttiTimeoutException;
 import java.lang.foreign.Arena;
-import java.lang.reflect.Proxy;
 import org.junit.jupiter.api.Test;
 
 /** What rank 0 makes of a stall once both its peers have closed. */
@@ -16,22 +15,18 @@ class StallVerdictTest {
   private static final long TIMEOUT_NANOS = 1000;
 
   private final Board board = new Board(Arena.ofAuto().allocate(Board.bytes(RANKS), 64), 0, RANKS);
-  private final Watchdog watchdog = new Watchdog(board, stub(Roster.class), 0, () -> {});
+  private final Watchdog watchdog = new Watchdog(board, roster(), 0, () -> {});
   private final Stall stall = new Stall();
 
-  private <T> T stub(Class<T> type) {
-    return type.cast(
-        Proxy.newProxyInstance(
-            type.getClassLoader(),
-            new Class<?>[] {type},
-            (_, method, args) ->
-                switch (method.getName()) {
-                  case "size" -> RANKS;
-                  case "log" -> board.log((int) args[0]);
-                  case "fate" -> Roster.Fate.CLOSED;
-                  case "name" -> "rank " + args[0];
-                  default -> method.getReturnType() == boolean.class ? false : null;
-                }));
+  private Roster roster() {
+    return StubRoster.of(
+        RANKS,
+        (method, argument) ->
+            switch (method) {
+              case "log" -> board.log((int) argument);
+              case "fate" -> Roster.Fate.CLOSED;
+              default -> null;
+            });
   }
 
   private TuttiException verdictAfter(long stalledNanos) {
